@@ -1,0 +1,56 @@
+#include "tests/faults/catalogue.hpp"
+
+#include "tests/faults/layer.hpp"
+
+// Declares as well as calls, so that a new file in subjects/ costs one line here.
+#define ADD_SUBJECT(add_faults) \
+  void add_faults(Registry&);   \
+  add_faults(faults)
+
+namespace clstress::faults {
+
+// Earlier faults see a call first. Those that crash, hang or refuse lead, so that they trigger on
+// the application's own arguments and not on ones that a data fault has bent.
+Registry collect_subjects() {
+  Registry faults;
+  ADD_SUBJECT(add_fatal_faults);
+  ADD_SUBJECT(add_validation_faults);
+  ADD_SUBJECT(add_ordering_faults);
+  ADD_SUBJECT(add_transfer_faults);
+  ADD_SUBJECT(add_fill_faults);
+  ADD_SUBJECT(add_copy_faults);
+  ADD_SUBJECT(add_rect_faults);
+  ADD_SUBJECT(add_storage_faults);
+  ADD_SUBJECT(add_kernel_faults);
+  ADD_SUBJECT(add_query_faults);
+  ADD_SUBJECT(add_callback_faults);
+  return faults;
+}
+
+const Registry& registry() {
+  // Never destroyed: OpenCL calls and callbacks can arrive while the process exits.
+  static const auto* const faults = new Registry(collect_subjects());
+  return *faults;
+}
+
+std::span<const Fault> catalogue() { return registry().rows(); }
+
+std::string_view to_string(Kind kind) {
+  switch (kind) {
+    case Kind::WrongData:
+      return "wrong-data";
+    case Kind::WrongStatus:
+      return "wrong-status";
+    case Kind::WrongOrder:
+      return "wrong-order";
+    case Kind::WrongTime:
+      return "wrong-time";
+    case Kind::Crash:
+      return "crash";
+    case Kind::Hang:
+      return "hang";
+  }
+  return "unknown";
+}
+
+}  // namespace clstress::faults
