@@ -1,0 +1,16 @@
+clstress_embed(kernels/probe.cl kernels/device_enqueue.cl model/data.h)
+
+add_library(clstress_settings INTERFACE)
+target_compile_definitions(clstress_settings INTERFACE
+  CL_TARGET_OPENCL_VERSION=300 CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=110
+  CL_USE_DEPRECATED_OPENCL_1_2_APIS CLSTRESS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL fmt::fmt-header-only)
+
+# What a case means. The parser's fuzz target compiles these again, with sanitizers.
+file(GLOB model_sources CONFIGURE_DEPENDS case/*.cpp kernels/*.cpp model/*.cpp ops/*.cpp)
+set(CLSTRESS_MODEL_SOURCES ${model_sources} PARENT_SCOPE)
+
+file(GLOB running_sources CONFIGURE_DEPENDS exec/*.cpp worker/*.cpp reduce/*.cpp)
+add_library(clstress_core STATIC ${model_sources} ${running_sources})
+target_link_libraries(clstress_core PUBLIC clstress_settings nlohmann_json::nlohmann_json
+                                           Threads::Threads)

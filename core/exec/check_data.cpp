@@ -1,0 +1,113 @@
+// The executor's checks of bytes: contents, guards, pointers and the probe's report.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "core/exec/executor.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr u64 shown_bytes = 16;
+
+struct Difference {
+  u64 first = 0;
+  u64 count = 0;
+  std::string expected;
+  std::string actual;
+};
+
+Difference difference(const u8* bytes, u64 size, const Content& content) {
+  Difference found;
+  std::array<u8, 4 * KiB> wanted;
+  for (u64 start = 0; start < size; start += wanted.size()) {
+    const u64 length = std::min<u64>(wanted.size(), size - start);
+    content.skip(start).write(wanted.data(), length);
+    if (std::memcmp(wanted.data(), bytes + start, length) == 0) continue;
+    for (u64 i = 0; i < length; ++i) {
+      if (wanted[i] != bytes[start + i] && found.count++ == 0) found.first = start + i;
+    }
+  }
+  const u64 length = std::min(shown_bytes, size - found.first);
+  content.skip(found.first).write(wanted.data(), length);
+  found.expected = fmt::format("{:02x}", fmt::join(std::span(wanted).first(length), " "));
+  found.actual = fmt::format("{:02x}", fmt::join(std::span(bytes + found.first, length), " "));
+  return found;
+}
+
+const Symptom stray_host_write{FailureKind::wrong_data, "stray-host-write"};
+constexpr std::string_view transfer_rule =
+    "Reading, Writing and Copying Buffer Objects: a command touches the region it names and "
+    "nothing else";
+
+}  // namespace
+
+void Executor::perform(const step::Free& free) {
+  std::unique_ptr<HostBlock>& block = variables_[free.host].block;
+  for (const bool after : {false, true}) {
+    const u8* guard = after ? block->data() + block->size : block->data() - guard_bytes;
+    if (Content::poison().matches(guard, guard_bytes)) continue;
+    const Difference found = difference(guard, guard_bytes, Content::poison());
+    fail(stray_host_write,
+         after ? fmt::format("host memory {} bytes past the end of a {}-byte array", found.first,
+                             block->size)
+               : fmt::format("host memory {} bytes before an array", guard_bytes - found.first),
+         found.expected, found.actual, transfer_rule);
+  }
+  pool_.give_back(std::move(block));
+}
+
+void Executor::perform(const step::Expect& expect) {
+  for (const Piece& piece : plan_->pieces_of(expect)) {
+    const u8* bytes = value<const u8*>(expect.pointer) + piece.begin;
+    bytes_checked_ += piece.size;
+    if (piece.content.matches(bytes, piece.size)) continue;
+    const Difference found = difference(bytes, piece.size, piece.content);
+    const u64 at = piece.begin + found.first;
+    const std::string place =
+        expect.offset == max_u64
+            ? fmt::format("host byte {} of a rectangle read from {}", at, name(expect.buffer))
+            : fmt::format("byte {} of {}", expect.offset + at, name(expect.buffer));
+    fail({FailureKind::wrong_data, "contents"},
+         fmt::format("{} ({} of a run of {} bytes differ)", place, found.count, piece.size),
+         found.expected, found.actual,
+         "Buffer Objects, and Memory Consistency Model: a buffer holds what the commands ordered "
+         "before put there, and no command touches bytes outside its region");
+  }
+}
+
+void Executor::perform(const step::ExpectPointer& expect) {
+  const auto distance = value<const u8*>(expect.pointer) - value<const u8*>(expect.host);
+  if (static_cast<u64>(distance) == expect.offset) return;
+  fail({FailureKind::wrong_data, "map-pointer"},
+       fmt::format("the pointer {}", name(expect.pointer)),
+       fmt::format("host_ptr + {}", expect.offset), fmt::format("host_ptr + {}", distance),
+       "Mapping Buffer Objects: with CL_MEM_USE_HOST_PTR the mapped pointer derives from host_ptr");
+}
+
+void Executor::perform(const step::ExpectReport& expect) {
+  const u32* words = value<const u32*>(expect.host);
+  bytes_checked_ += (report::counts + expect.items) * sizeof(u32);
+  for (u32 check = 0; check < report::checks.size(); ++check) {
+    if ((words[report::failed] >> check & 1) == 0) continue;
+    const u32* detail = words + report::details + check * report::detail_words;
+    const auto number = [&](u32 at) {
+      return std::to_string(u64{detail[at + 1]} << 32 | detail[at]);
+    };
+    fail({FailureKind::wrong_data, std::string(report::checks[check])},
+         fmt::format("{}({}) in a work-item", report::checks[check], detail[0]), number(1),
+         number(3), "OpenCL C, Work-Item Functions; Mapping Work-items Onto an ND-range");
+  }
+  const u32 runs = expect.from_device ? words[report::launches] : 1;
+  const std::span counts(words + report::counts, expect.items);
+  const auto wrong = std::ranges::find_if(counts, [&](u32 count) { return count != runs; });
+  if (wrong != counts.end()) {
+    fail({FailureKind::wrong_data, "work-item-runs"},
+         fmt::format("how often work-item {} of {} ran", wrong - counts.begin(), expect.items),
+         std::to_string(runs), std::to_string(*wrong),
+         "Executing Kernels: a launch runs each work-item of its range exactly once");
+  }
+  if (runs == 0) throw Stop{Verdict::undecided("the device refused every enqueue_kernel")};
+}
+
+}  // namespace clstress

@@ -1,0 +1,303 @@
+#include "core/exec/executor.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <thread>
+
+#include "core/case/case.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr std::size_t max_sessions = 200;
+constexpr std::size_t scratch_alignment = 128;
+
+void note_call(cl_int status, void* data) {
+  static std::atomic<u64> turns = 0;
+  auto& record = *static_cast<Executor::CallbackRecord*>(data);
+  record.status = status;
+  record.turn = ++turns;
+  ++record.calls;
+  record.calls.notify_all();
+}
+void CL_CALLBACK on_event(cl_event /*event*/, cl_int status, void* data) {
+  note_call(status, data);
+}
+void CL_CALLBACK on_destroy(cl_mem /*buffer*/, void* data) { note_call(CL_COMPLETE, data); }
+void CL_CALLBACK end_loan(cl_mem /*buffer*/, void* block) {
+  static_cast<HostBlock*>(block)->lent.store(false, std::memory_order_release);
+}
+
+u64 word(const void* pointer) { return reinterpret_cast<u64>(pointer); }
+std::string spell(cl_int status) { return symbols::status.spell(static_cast<u64>(status)); }
+
+bool is_shortage(cl_int status) {
+  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE;
+}
+
+}  // namespace
+
+Executor::Executor(Device device, Pulse& pulse)
+    : device_(std::move(device)), pulse_(pulse), scratch_((max_wait_list + 1024) * sizeof(u64)) {
+  sessions_.emplace_back(device_);
+}
+
+Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds hold) {
+  pulse_.work.store(plan.work, std::memory_order_relaxed);
+  pulse_.work_items.store(plan.work_items, std::memory_order_relaxed);
+  pulse_.paused.store(plan.paused, std::memory_order_relaxed);
+  hold_ = hold;
+  Verdict verdict;
+  u64 executions = 0;
+  try {
+    while (executions < repeat) {
+      pulse_.executions.store(++executions, std::memory_order_relaxed);
+      pulse_.enter(Pulse::running);
+      if (unfinished_) abandon();
+      plan_ = &plan;
+      try {
+        run_once();
+      } catch (const SetupError& error) {
+        log_ = error.log;
+        judge(error.function, error.status);
+      }
+    }
+  } catch (Stop& stop) {
+    verdict = std::move(stop.verdict);
+    verdict.failure.log = std::exchange(log_, {});
+  } catch (const std::bad_alloc&) {
+    verdict = Verdict::undecided("the host ran out of memory");
+  }
+  verdict.executions = executions;
+  verdict.retire |= sessions_.size() > max_sessions;
+  pulse_.enter(Pulse::idle);
+  return verdict;
+}
+
+void Executor::run_once() {
+  op_ = 0;
+  session_ = plan_->disposable ? &sessions_.emplace_back(device_) : &sessions_.front();
+  records_.resize(abandoned_records_);
+  variables_.clear();
+  variables_.resize(plan_->slots.size());
+  for (Slot slot = 0; slot < variables_.size(); ++slot) {
+    variables_[slot].kind = plan_->slots[slot].kind;
+    if (variables_[slot].kind == SlotKind::callback) {
+      variables_[slot].value = &records_.emplace_back();
+    }
+  }
+  variables_[main_queue_slot].value = session_->queue();
+
+  unfinished_ = true;
+  for (u32 index = 0; index < plan_->steps.size(); ++index) {
+    const Step& step = plan_->steps[index];
+    pulse_.step.store(index, std::memory_order_relaxed);
+    op_ = step.op;
+    std::visit([this](const auto& action) { perform(action); }, step.action);
+  }
+  unfinished_ = plan_->disposable;
+}
+
+// Clears up after a run that stopped early. This waits until the next run, so that a driver that
+// falls over here has not taken the verdict with it.
+void Executor::abandon() {
+  unfinished_ = false;
+  abandoned_records_ = records_.size();
+  const auto each_live = [&](SlotKind kind, auto act) {
+    for (const Variable& variable : variables_) {
+      if (variable.kind == kind && variable.references > 0)
+        act(variable.value, variable.references);
+    }
+  };
+  const auto release = [&]<typename Handle>(SlotKind kind, cl_int (*function)(Handle)) {
+    each_live(kind, [&](void* handle, int references) {
+      while (references-- > 0) function(static_cast<Handle>(handle));
+    });
+  };
+  bool drained = session_ == &sessions_.front();
+  if (drained) {
+    for (const Variable& variable : variables_) {
+      if (variable.unset) clSetUserEventStatus(static_cast<cl_event>(variable.value), CL_COMPLETE);
+      if (variable.kind == SlotKind::queue && variable.references == 0 &&
+          variable.value != nullptr && variable.value != session_->queue()) {
+        drained = false;
+      }
+    }
+    clFlush(session_->queue());
+    each_live(SlotKind::queue,
+              [](void* queue, int) { clFlush(static_cast<cl_command_queue>(queue)); });
+    each_live(SlotKind::queue,
+              [](void* queue, int) { clFinish(static_cast<cl_command_queue>(queue)); });
+    clFinish(session_->queue());
+    release(SlotKind::event, clReleaseEvent);
+    release(SlotKind::kernel, clReleaseKernel);
+    release(SlotKind::queue, clReleaseCommandQueue);
+    release(SlotKind::buffer, clReleaseMemObject);
+  }
+  for (Variable& variable : variables_) {
+    if (!variable.block) continue;
+    variable.block->poisoned = 0;  // its guards may be damaged
+    // Memory that a command may still use can never be touched again.
+    if (drained) {
+      pool_.give_back(std::move(variable.block));
+    } else {
+      lost_blocks_.push_back(std::move(variable.block));
+    }
+  }
+}
+
+void Executor::fail(Symptom symptom, std::string where, std::string expected, std::string actual,
+                    std::string_view rule, bool retire) const {
+  Verdict verdict;
+  verdict.status = Verdict::failed;
+  verdict.failure = {std::move(symptom), std::move(where),  std::move(expected),
+                     std::move(actual),  std::string(rule), op_};
+  verdict.retire = retire;
+  throw Stop{std::move(verdict)};
+}
+
+bool Executor::ran_out_of_resources(cl_int status) const {
+  if (status == CL_MAP_FAILURE) {
+    return op_ < plan_->facts.size() &&
+           (plan_->facts[op_].mem_flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0;
+  }
+  if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return is_shortage(status);
+  // A shortage may show late, as the status of an earlier command.
+  return std::ranges::any_of(variables_, [](const Variable& variable) {
+    return variable.kind == SlotKind::event && variable.references > 0 &&
+           is_shortage(cl::Event(static_cast<cl_event>(variable.value), true)
+                           .getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>());
+  });
+}
+
+void Executor::judge(std::string_view function, cl_int status, Defect defect) {
+  const DefectRule& rule = rule_of(defect);
+  if (rule.allows(status)) return;
+  if (ran_out_of_resources(status)) {
+    throw Stop{Verdict::undecided(fmt::format("{} returned {}", function, spell(status)))};
+  }
+  std::string expected = spell(rule.codes[0]);
+  if (rule.codes[1] != rule.codes[0]) expected += " or " + spell(rule.codes[1]);
+  const std::string_view subject = is_wait_list_defect(defect) ? "enqueue" : function;
+  const bool accepted = status == CL_SUCCESS;
+  const std::string detail =
+      defect == Defect::none ? fmt::format("{}-returns-{}", subject, spell(status))
+      : accepted             ? fmt::format("{}-accepts-{}", subject, rule.name)
+                             : fmt::format("{}-{}-returns-{}", subject, rule.name, spell(status));
+  fail({FailureKind::wrong_status, detail}, fmt::format("the result of {}", function), expected,
+       spell(status),
+       defect == Defect::none
+           ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
+           : fmt::format("{}, its list of errors: {}", function, rule.meaning),
+       accepted && rule.dangerous);
+}
+
+u64 Executor::resolve(const Arg& arg) {
+  const auto scratch = [&](u64 size) {
+    u8* start = scratch_.data() + scratch_used_;
+    start += -word(start) % scratch_alignment;
+    scratch_used_ = static_cast<std::size_t>(start - scratch_.data()) + size;
+    return start;
+  };
+  switch (arg.kind) {
+    case Arg::number:
+      return arg.value;
+    case Arg::null:
+      return 0;
+    case Arg::context:
+      return word(session_->context());
+    case Arg::device:
+      return word(device_.handle());
+    case Arg::slot:
+      return word(variables_[arg.index].value) + arg.value;
+    case Arg::slot_out:
+      return word(&variables_[arg.index].value);
+    case Arg::slots:
+    case Arg::sizes: {
+      u8* array = scratch(arg.value * sizeof(u64));
+      for (u8* next = array; u64 element : plan_->words_of(arg)) {
+        if (arg.kind == Arg::slots) element = word(variables_[element].value);
+        std::memcpy(next, &element, sizeof element);
+        next += sizeof element;
+      }
+      return word(array);
+    }
+    case Arg::bytes: {
+      u8* bytes = scratch(arg.value);
+      plan_->pieces[arg.index].content.write(bytes, arg.value);
+      return word(bytes);
+    }
+    case Arg::scratch:
+      return word(scratch(sizeof(u64)));
+    case Arg::on_event:
+      return reinterpret_cast<u64>(&on_event);
+    case Arg::on_destroy:
+      return reinterpret_cast<u64>(&on_destroy);
+  }
+  return 0;
+}
+
+void Executor::perform(const step::Call& call) {
+  const std::span<const Arg> args = plan_->args_of(call);
+  std::array<u64, 16> words;
+  scratch_used_ = 0;
+  for (std::size_t i = 0; i < args.size(); ++i) words[i] = resolve(args[i]);
+  void* result = nullptr;
+  const cl_int status = call.function->invoke(words.data(), result);
+  Content::poison().write(scratch_.data(), scratch_used_);
+
+  if (status == CL_SUCCESS) {
+    if (call.references != 0) variables_[args.front().index].references += call.references;
+    if (call.function->name == "clSetUserEventStatus") variables_[args.front().index].unset = false;
+    if (call.result != 0) {
+      variables_[call.result].value = result;
+      variables_[call.result].unset = variables_[call.result].kind == SlotKind::event;
+    }
+  }
+  const Slot made = args.back().kind == Arg::slot_out ? args.back().index : call.result;
+  if (status == CL_SUCCESS && made != 0 && variables_[made].value != nullptr) {
+    variables_[made].references = 1;
+  }
+  judge(call.function->name, status, call.defect);
+  if (status == CL_SUCCESS && made != 0 && variables_[made].value == nullptr) {
+    fail({FailureKind::wrong_status, fmt::format("{}-gives-NULL", call.function->name)},
+         fmt::format("{}, from {}", name(made), call.function->name), "an object", "NULL",
+         fmt::format("{}: a successful call returns a valid object", call.function->name));
+  }
+}
+
+void Executor::perform(const step::GetKernel& get) {
+  const Session::Kernel& kernel = session_->kernel(get.kernel, pulse_);
+  if (get.group > kernel.max_group) {
+    throw Stop{Verdict::undecided("a work-group is past the kernel's own limit")};
+  }
+  variables_[get.slot].value = get.fresh ? session_->fresh_kernel(get.kernel) : kernel.handle();
+  variables_[get.slot].references = get.fresh ? 1 : 0;
+}
+
+void Executor::perform(const step::Allocate& allocate) {
+  Variable& variable = variables_[allocate.host];
+  variable.block = pool_.take(allocate.size, allocate.skew);
+  variable.value = variable.block->data();
+}
+
+void Executor::perform(const step::Lend& lend) {
+  HostBlock& block = *variables_[lend.host].block;
+  block.lent = true;
+  judge("clSetMemObjectDestructorCallback",
+        clSetMemObjectDestructorCallback(value<cl_mem>(lend.buffer), end_loan, &block));
+}
+
+void Executor::perform(const step::Store& store) {
+  store.piece.content.write(value<u8*>(store.pointer) + store.piece.begin, store.piece.size);
+}
+
+void Executor::perform(const step::Pause& pause) {
+  std::this_thread::sleep_for(std::chrono::microseconds(pause.microseconds));
+}
+
+void Executor::perform(const step::Hold& /*hold*/) { std::this_thread::sleep_for(hold_); }
+
+}  // namespace clstress

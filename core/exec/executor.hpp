@@ -1,0 +1,106 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+#include "core/exec/host_pool.hpp"
+#include "core/exec/session.hpp"
+#include "core/exec/verdict.hpp"
+#include "core/model/plan.hpp"
+
+namespace clstress {
+
+// How long a command behind a user event is given to run early. A search can afford to miss now
+// and then; shrinking and replay cannot.
+inline constexpr std::chrono::microseconds quick_hold{100};
+inline constexpr std::chrono::microseconds careful_hold{2000};
+
+// Runs plans on the real driver, in this process, and stops each at its first failure.
+class Executor {
+ public:
+  // Throws SetupError.
+  Executor(Device device, Pulse& pulse);
+
+  Verdict run(const Plan& plan, u64 repeat, std::chrono::microseconds hold);
+
+  [[nodiscard]] const DeviceInfo& device() const { return device_.info; }
+  // Since the last call.
+  u64 take_bytes_checked() { return std::exchange(bytes_checked_, 0); }
+
+  struct CallbackRecord {
+    std::atomic<u32> calls = 0;
+    std::atomic<cl_int> status = 0;
+    std::atomic<u64> turn = 0;
+  };
+
+ private:
+  // Thrown to end a run.
+  struct Stop {
+    Verdict verdict;
+  };
+  struct Variable {
+    void* value = nullptr;
+    int references = 0;
+    bool unset = false;  // a user event whose status is still to be set
+    SlotKind kind = SlotKind::none;
+    std::unique_ptr<HostBlock> block;
+  };
+
+  void run_once();
+  void abandon();
+  u64 resolve(const Arg& arg);
+  void judge(std::string_view function, cl_int status, Defect defect = Defect::none);
+  [[nodiscard]] bool ran_out_of_resources(cl_int status) const;
+  [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
+                         std::string actual, std::string_view rule, bool retire = false) const;
+  [[nodiscard]] std::string name(Slot slot) const { return slot_names(*plan_)[slot]; }
+  template <typename T>
+  [[nodiscard]] T value(Slot slot) const {
+    return static_cast<T>(variables_[slot].value);
+  }
+  cl_int status_of(Slot event);
+  std::vector<cl_ulong> times_of(Slot event);
+
+  // In executor.cpp.
+  void perform(const step::Call& call);
+  void perform(const step::GetKernel& get);
+  void perform(const step::Allocate& allocate);
+  void perform(const step::Lend& lend);
+  void perform(const step::Store& store);
+  void perform(const step::Pause& pause);
+  void perform(const step::Hold& hold);
+  // In check_data.cpp.
+  void perform(const step::Free& free);
+  void perform(const step::Expect& expect);
+  void perform(const step::ExpectPointer& expect);
+  void perform(const step::ExpectReport& expect);
+  // In check_events.cpp.
+  void perform(const step::ExpectAnswer& expect);
+  void perform(const step::ExpectState& expect);
+  void perform(const step::Poll& poll);
+  void perform(const step::ExpectTimes& expect);
+  void perform(const step::ExpectCallback& expect);
+  void perform(const step::ExpectNoCallback& expect);
+
+  Device device_;
+  Pulse& pulse_;
+  HostPool pool_;
+  // The first is the worker's own. The others have seen a termination, and are never touched again.
+  std::deque<Session> sessions_;
+  Session* session_ = nullptr;
+  const Plan* plan_ = nullptr;
+  u32 op_ = 0;
+  std::chrono::microseconds hold_{};
+  std::vector<Variable> variables_;
+  bool unfinished_ = false;  // the variables are those of a run that stopped early
+  // Those of abandoned runs stay, since their callbacks may still come.
+  std::deque<CallbackRecord> records_;
+  std::size_t abandoned_records_ = 0;
+  std::vector<std::unique_ptr<HostBlock>> lost_blocks_;
+  std::string log_;
+  std::vector<u8> scratch_;
+  std::size_t scratch_used_ = 0;
+  u64 bytes_checked_ = 0;
+};
+
+}  // namespace clstress

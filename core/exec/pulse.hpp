@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/case/field.hpp"
+
+namespace clstress {
+
+// Where the executor is, for a supervisor that watches through shared memory.
+struct Pulse {
+  enum Phase : u32 { idle, running, building, awaiting_callback };
+
+  std::atomic<u64> beats = 0;  // one per execution and per program build
+  std::atomic<u32> phase = idle;
+  std::atomic<u32> step = 0;
+  std::atomic<u64> executions = 0;  // of a repeated case
+  // Of the plan in flight.
+  std::atomic<u64> work = 0;
+  std::atomic<u64> work_items = 0;
+  std::atomic<u64> paused = 0;
+
+  void enter(Phase next) {
+    phase.store(next, std::memory_order_relaxed);
+    beats.store(beats.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+};
+
+}  // namespace clstress

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "core/case/field.hpp"
+
+namespace clstress {
+
+// From most to least severe.
+enum class FailureKind : u8 { wrong_data, crash, hang, wrong_order, wrong_status, wrong_time };
+inline constexpr auto failure_kind_names =
+    words("wrong-data", "crash", "hang", "wrong-order", "wrong-status", "wrong-time");
+
+constexpr std::string_view name_of(FailureKind kind) {
+  return failure_kind_names[static_cast<std::size_t>(kind)];
+}
+
+// The way in which a case fails. It holds nothing that changes as the case shrinks.
+struct Symptom {
+  FailureKind kind = FailureKind::wrong_data;
+  std::string detail;  // no spaces or commas: it is part of the signature
+  bool operator==(const Symptom&) const = default;
+};
+
+struct Failure {
+  Symptom symptom;
+  std::string where;
+  std::string expected;
+  std::string actual;
+  std::string rule;  // the specification's section, and what it says
+  u32 op = 0;
+  std::string log = {};  // what the driver printed
+};
+
+struct Verdict {
+  // Inconclusive: the driver ran out of resources, which it may, or the worker was killed.
+  enum Status : u8 { passed, failed, inconclusive };
+  Status status = passed;
+  Failure failure;
+  std::string reason;  // for being inconclusive
+  u64 executions = 0;  // of a repeated case, up to the failure
+  // The process must not run another case.
+  bool retire = false;
+
+  [[nodiscard]] bool fails_with(const Symptom& symptom) const {
+    return status == failed && failure.symptom == symptom;
+  }
+  static Verdict undecided(std::string why) {
+    Verdict verdict;
+    verdict.status = inconclusive;
+    verdict.reason = std::move(why);
+    return verdict;
+  }
+};
+
+}  // namespace clstress

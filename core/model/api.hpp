@@ -1,0 +1,78 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "core/case/field.hpp"
+
+namespace clstress {
+
+// An OpenCL entry point that can be called with its arguments as plain words, or printed by name.
+struct Function {
+  std::string_view name;
+  // A function that returns an object or pointer puts it in `result`. Its trailing error-code
+  // parameter is supplied here and is not among the arguments.
+  cl_int (*invoke)(const u64* arguments, void*& result);
+  bool creates;
+};
+
+namespace detail {
+
+template <typename T>
+T from_word(u64 word) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(word);
+  } else {
+    return static_cast<T>(word);
+  }
+}
+
+template <auto entry, typename Result, typename... Parameters>
+constexpr Function describe(std::string_view name, Result (* /*signature*/)(Parameters...)) {
+  constexpr bool creates = std::is_pointer_v<Result>;
+  const auto invoke = [](const u64* arguments, void*& result) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      using List = std::tuple<Parameters...>;
+      cl_int status = CL_SUCCESS;
+      if constexpr (creates) {
+        result = entry(from_word<std::tuple_element_t<I, List>>(arguments[I])..., &status);
+      } else {
+        status = entry(from_word<std::tuple_element_t<I, List>>(arguments[I])...);
+      }
+      return status;
+    }(std::make_index_sequence<sizeof...(Parameters) - (creates ? 1 : 0)>());
+  };
+  return {name, invoke, creates};
+}
+
+}  // namespace detail
+
+// The Function for an entry point, as in CLSTRESS_API(clFinish).
+#define CLSTRESS_API(entry)                                                                  \
+  ([]() -> const ::clstress::Function& {                                                     \
+    static constexpr auto function = ::clstress::detail::describe<&entry>(#entry, &(entry)); \
+    return function;                                                                         \
+  }())
+
+// The header's names for the values of one parameter, for messages and reproducers.
+struct Symbol {
+  std::string_view name;
+  std::int64_t value;
+};
+struct Symbols {
+  std::span<const Symbol> rows;
+  bool bits = false;
+
+  [[nodiscard]] std::string spell(u64 value) const;
+};
+
+namespace symbols {
+extern const Symbols boolean, status, execution_status, mem_flags, map_flags, migration_flags,
+    queue_properties, command_type, name;
+}
+
+}  // namespace clstress

@@ -1,0 +1,187 @@
+#include "core/model/command.hpp"
+
+#include "core/ops/fields.hpp"
+
+namespace clstress {
+
+Command::Command(Model& model, const Op& op, cl_command_type type)
+    : model_(model),
+      op_(op),
+      type_(type),
+      queue_(model.get<Queue>(op.id(field::queue))),
+      past_(model.host) {
+  Facts& facts = model.facts;
+  facts.queue_properties = static_cast<u8>(queue_.properties);
+  past_.follow(queue_.last_barrier);
+  if (queue_.in_order()) past_.follow_in_order(queue_.everything);
+  if (!model.host.includes(past_)) facts.dependency = Dependency::in_order;
+  Model::require(op.events.size() <= max_wait_list, "the wait list is too long");
+  for (const Id id : op.events) {
+    const Event& event = model.get<Event>(id);
+    past_.follow(event.past);
+    direct_gates_ |= event.gate;
+    const Dependency kind = event.is_user()            ? Dependency::user_event
+                            : event.queue != queue_.id ? Dependency::other_queue
+                                                       : Dependency::event;
+    if (kind == Dependency::other_queue) facts.relations |= across_queues;
+    facts.dependency = std::max(facts.dependency, kind);
+  }
+}
+
+void Command::use(const Buffer& buffer, u64 offset, u64 size, bool writing) {
+  Facts& facts = model_.facts;
+  if (use_count_ == 0) {
+    facts.mem_flags = static_cast<u32>(buffer.flags);
+    facts.offset = buffer.origin + offset;
+    facts.size = size;
+    facts.to_the_end = offset + size == buffer.size;
+  } else {
+    facts.other_flags = static_cast<u32>(buffer.flags);
+  }
+  if (buffer.parent != 0) facts.relations |= on_sub_buffer;
+  model_.plan.work += std::min(size, buffer.size);
+  uses_.at(use_count_++) = {
+      buffer.storage, {buffer.origin, buffer.origin + buffer.size, writing}, false};
+}
+
+void Command::maps(const Buffer& buffer, u64 offset, u64 size, bool writable) {
+  use(buffer, offset, size, writable);
+  uses_[use_count_ - 1] = {buffer.storage, {0, model_.storage(buffer).size, writable}, true};
+}
+
+Arg Command::blocks(bool blocking) {
+  // A driver may run everything in one line, so the host would wait for itself.
+  if (blocking) require_not_held("it blocks while a command waits for an unset user event");
+  return {blocking ? u64{CL_TRUE} : u64{CL_FALSE}, symbols::boolean};
+}
+
+void Command::require_ordered(const Use& use) const {
+  const Storage& storage = model_.storages[use.storage];
+  for (const Id id : storage.mappings) {
+    Model::require(use.mapping || !(use.access.writes || model_.find<Mapping>(id)->writable()),
+                   "it uses a buffer that is mapped, or whose parent or sub-buffer is");
+  }
+  for (const Access& earlier : storage.accesses) {
+    const bool overlaps = earlier.begin < use.access.end && use.access.begin < earlier.end;
+    if (overlaps && (earlier.writes || use.access.writes) && !past_.includes(earlier.stamp)) {
+      throw Illegal{.reason = "nothing orders it after an earlier command on the same buffer",
+                    .after = earlier};
+    }
+  }
+}
+
+Stamp Command::next_stamp() const {
+  const std::vector<u32>& lengths = model_.chain_lengths;
+  // Staying on the queue's own chain keeps two in-order queues from trading places.
+  if (queue_.enqueued > 0 && past_.includes(Stamp{queue_.chain, lengths[queue_.chain]})) {
+    return {queue_.chain, lengths[queue_.chain] + 1};
+  }
+  u32 chain = 0;
+  while (chain < lengths.size() && !past_.includes(Stamp{chain, lengths[chain]})) ++chain;
+  Model::require(chain < max_chains, "more than the limit of 1024 commands are unordered at once");
+  return {chain, chain < lengths.size() ? lengths[chain] + 1 : 1};
+}
+
+void Command::inject_null(std::span<Arg> args, Defect defect, bool (*fits)(SlotKind, Arg::Kind)) {
+  if (op_.as<Defect>(field::invalid) != defect) return;
+  const auto target = std::ranges::find_if(args, [&](const Arg& arg) {
+    return fits(model_.plan.slots[arg.kind == Arg::slot ? arg.index : 0].kind, arg.kind);
+  });
+  if (target != args.end() && model_.inject(defect)) *target = Arg::null;
+}
+
+bool Command::enqueue(const Function& function, std::initializer_list<Arg> args, Slot result) {
+  std::vector<Arg> all;
+  all.reserve(args.size() + 4);
+  all.emplace_back(Arg::slot, queue_.slot);
+  all.insert(all.end(), args);
+  inject_null(all, Defect::null_buffer,
+              [](SlotKind slot, Arg::Kind) { return slot == SlotKind::buffer; });
+  inject_null(all, Defect::null_pointer, [](SlotKind slot, Arg::Kind arg) {
+    return slot == SlotKind::host || arg == Arg::bytes;
+  });
+
+  std::vector<u64> waits;
+  waits.reserve(op_.events.size());
+  for (const Id id : op_.events) waits.push_back(model_.find<Event>(id)->slot);
+  if (model_.inject(Defect::wait_entry)) waits.push_back(0);
+  u64 count = waits.size();
+  if (model_.inject(Defect::wait_null)) {
+    waits.clear();
+    count = std::max<u64>(count, 1);
+  }
+  if (model_.inject(Defect::wait_count)) {
+    Model::require(!waits.empty(), "invalid=wait-count needs a wait list");
+    count = 0;
+  }
+
+  const Defect defect = model_.defect();
+  const bool valid = defect == Defect::none;
+  const Id event_id = op_.id(field::event);
+  Model::require(valid || event_id == 0, "an invalid call yields no event");
+  Model::require(defect != Defect::empty || (waits.empty() && model_.held.empty()),
+                 "an empty command may or may not be enqueued, so it cannot wait for anything");
+  if (valid) {
+    for (const Use& use : std::span(uses_).first(use_count_)) require_ordered(use);
+    stamp_ = next_stamp();
+  }
+
+  // Waiting on another queue does not flush it, and would otherwise wait for ever.
+  for (const Id id : op_.events) {
+    const Event& event = *model_.find<Event>(id);
+    Queue& producer = *model_.find<Queue>(event.queue);
+    if (event.queue != queue_.id && event.number > producer.flushed) model_.flush(producer);
+  }
+  const Slot event = event_id == 0 ? 0 : model_.slot(SlotKind::event, event_id);
+  all.emplace_back(count);
+  all.push_back(waits.empty() ? Arg(Arg::null) : model_.array(Arg::slots, waits));
+  all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
+  model_.call(function, all, result, defect);
+  if (valid) record(event);
+  if (defect == Defect::empty) queue_.may_hold_more = true;
+  return valid;
+}
+
+void Command::record(Slot event_slot) {
+  if (stamp_.chain == model_.chain_lengths.size()) model_.chain_lengths.emplace_back();
+  model_.chain_lengths[stamp_.chain] = stamp_.position;
+  past_.add(stamp_);
+  queue_.chain = stamp_.chain;
+  queue_.everything.follow(past_);
+  ++queue_.enqueued;
+  model_.facts.command = true;
+
+  const Id event_id = op_.id(field::event);
+  for (Use& use : std::span(uses_).first(use_count_)) {
+    Access& access = use.access;
+    access.stamp = stamp_;
+    access.queue = queue_.id;
+    access.event = event_id;
+    // Whatever is ordered after this access is ordered after those it covers.
+    std::vector<Access>& accesses = model_.storages[use.storage].accesses;
+    std::erase_if(accesses, [&](const Access& earlier) {
+      return earlier.begin >= access.begin && earlier.end <= access.end &&
+             (access.writes || !earlier.writes) && past_.includes(earlier.stamp);
+    });
+    accesses.push_back(access);
+  }
+  if (past_.gates != 0) model_.held.push_back({queue_.id, event_id, past_.gates, direct_gates_});
+  if (event_id != 0) {
+    Event& event = model_.define<Event>(event_id, event_slot);
+    queue_.unfinished_events.push_back(event_id);
+    event.type = type_;
+    event.queue = queue_.id;
+    event.number = queue_.enqueued;
+    event.past = past_;
+    event.enqueued_at = model_.plan.paused;
+  }
+}
+
+void relate(Model& model, const Buffer& src, const Buffer& dst) {
+  if (src.storage != dst.storage) return;
+  Model::require(src.id == dst.id || (src.parent != 0 && dst.parent != 0),
+                 "one command may not use both a buffer and its own sub-buffer");
+  model.facts.relations |= src.id == dst.id ? same_buffer : siblings;
+}
+
+}  // namespace clstress

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/model/model.hpp"
+
+namespace clstress {
+
+// The part that all enqueue calls share: the queue, the wait list, the event, and the rule that no
+// command may write a memory object that an unordered command uses.
+class Command {
+ public:
+  Command(Model& model, const Op& op, cl_command_type type);
+
+  // Declare what the command does, then enqueue it.
+  void reads(const Buffer& buffer, u64 offset, u64 size) { use(buffer, offset, size, false); }
+  void writes(const Buffer& buffer, u64 offset, u64 size) { use(buffer, offset, size, true); }
+  // A map or unmap claims the whole allocation, and is exempt from the rule on mapped objects.
+  void maps(const Buffer& buffer, u64 offset, u64 size, bool writable);
+  // Returns the call's blocking argument.
+  Arg blocks(bool blocking);
+  // Requires that neither this command nor any other waits for an unset user event.
+  void require_not_held(std::string_view reason) const {
+    Model::require(model_.held.empty() && past_.gates == 0, reason);
+  }
+  void waits_for_queue() { past_.follow(queue_.everything); }
+
+  // `args` are those between the queue and the wait list. Returns whether the call is valid; only
+  // then does it have an effect.
+  bool enqueue(const Function& function, std::initializer_list<Arg> args, Slot result = 0);
+
+  [[nodiscard]] Stamp stamp() const { return stamp_; }
+  [[nodiscard]] const Past& past() const { return past_; }
+  [[nodiscard]] Queue& queue() const { return queue_; }
+
+ private:
+  struct Use {
+    u32 storage;
+    Access access;
+    bool mapping;
+  };
+
+  void use(const Buffer& buffer, u64 offset, u64 size, bool writing);
+  void require_ordered(const Use& use) const;
+  Stamp next_stamp() const;
+  void inject_null(std::span<Arg> args, Defect defect, bool (*fits)(SlotKind, Arg::Kind));
+  void record(Slot event);
+
+  Model& model_;
+  const Op& op_;
+  cl_command_type type_;
+  Queue& queue_;
+  Past past_;
+  u64 direct_gates_ = 0;
+  Stamp stamp_;
+  std::array<Use, 2> uses_{};
+  std::size_t use_count_ = 0;
+};
+
+// Notes how two buffers of one command are related.
+void relate(Model& model, const Buffer& src, const Buffer& dst);
+
+}  // namespace clstress

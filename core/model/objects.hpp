@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/model/plan.hpp"
+#include "core/model/timeline.hpp"
+
+// The model's view of the objects in a case.
+namespace clstress {
+
+struct Handle {
+  Id id = 0;
+  Slot slot = 0;
+  u32 references = 1;
+};
+
+struct Queue : Handle {
+  cl_command_queue_properties properties = 0;
+  Past everything{};
+  Past last_barrier{};
+  u32 chain = 0;               // of its last command
+  bool may_hold_more = false;  // it was given an empty command, which the model does not track
+  u32 enqueued = 0;
+  u32 flushed = 0;
+  u32 finished = 0;
+  std::vector<Id> unfinished_events{};
+  Slot last_marker = 0;  // of a queue released with work in it: how to wait for that
+
+  [[nodiscard]] bool in_order() const {
+    return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+  }
+  [[nodiscard]] bool profiled() const { return (properties & CL_QUEUE_PROFILING_ENABLE) != 0; }
+};
+
+// A buffer or sub-buffer: a window on a Storage.
+struct Buffer : Handle {
+  u32 storage = 0;
+  Id parent = 0;
+  u64 origin = 0;
+  u64 size = 0;
+  cl_mem_flags flags = 0;  // with what it inherits
+  std::vector<Slot> destructors{};
+
+  [[nodiscard]] bool host_reads() const {
+    return (flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
+  }
+  [[nodiscard]] bool host_writes() const {
+    return (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
+  }
+  [[nodiscard]] bool aliases(const Buffer& other) const {
+    return storage == other.storage && origin < other.origin + other.size &&
+           other.origin < origin + size;
+  }
+};
+
+// A command's use of a memory object. It covers the whole object, whichever bytes were named.
+struct Access {
+  u64 begin;
+  u64 end;
+  bool writes;
+  Stamp stamp{};
+  Id queue = 0;
+  Id event = 0;
+};
+
+struct Storage {
+  ByteMap bytes;
+  u64 size;
+  Slot host = 0;  // the memory behind CL_MEM_USE_HOST_PTR
+  u64 skew = 0;
+  std::vector<Access> accesses{};
+  std::vector<Id> mappings{};
+  bool compared = false;  // all of it has been read back since it last changed
+};
+
+struct Callback {
+  Slot slot;
+  cl_int status;
+};
+
+struct Event : Handle {
+  cl_command_type type = CL_COMMAND_USER;
+  Id queue = 0;
+  u32 number = 0;  // the command's place in its queue, from 1
+  Past past{};     // the command included
+  u64 gate = 0;    // an unset user event's bit
+  bool awaited = false;
+  u64 enqueued_at = 0;  // by Plan::paused
+  u64 awaited_at = 0;
+  std::vector<Callback> callbacks{};
+
+  [[nodiscard]] bool is_user() const { return type == CL_COMMAND_USER; }
+};
+
+struct Mapping : Handle {
+  Id buffer = 0;
+  u64 offset = 0;
+  u64 size = 0;
+  cl_map_flags flags = 0;
+  Stamp stamp{};
+
+  [[nodiscard]] bool writable() const { return flags != CL_MAP_READ; }
+};
+
+}  // namespace clstress

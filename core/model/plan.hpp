@@ -1,0 +1,206 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "core/kernels/kernels.hpp"
+#include "core/model/api.hpp"
+#include "core/model/content.hpp"
+#include "core/model/defects.hpp"
+#include "core/model/needs.hpp"
+
+// A plan is a case spelled out as driver calls and checks. The executor runs it and the reproducer
+// prints it, so the two cannot differ in what they do.
+namespace clstress {
+
+// A variable of the plan: a handle, a pointer or a callback record. 0 is NULL.
+using Slot = u32;
+inline constexpr Slot main_queue_slot = 1;
+
+enum class SlotKind : u8 { none, queue, buffer, event, kernel, mapping, host, callback };
+struct SlotInfo {
+  SlotKind kind = SlotKind::none;
+  Id id = 0;  // the object of the case, if it is one
+};
+
+// A stretch of one of the plan's pools.
+struct Range {
+  u32 first = 0;
+  u32 count = 0;
+};
+
+struct Arg {
+  enum Kind : u8 {
+    number,
+    null,
+    context,
+    device,
+    slot,        // the slot's value, plus `value` bytes
+    slot_out,    // where the call stores the slot's value
+    slots,       // an array of slot values
+    sizes,       // an array of size_t
+    bytes,       // the bytes of a piece
+    scratch,     // room for an answer that is not looked at
+    on_event,    // our event callback
+    on_destroy,  // our destructor callback
+  };
+
+  Arg(u64 plain) : value(plain) {}
+  Arg(u64 named, const Symbols& table) : value(named), symbols(&table) {}
+  Arg(Kind what, u32 where = 0, u64 amount = 0) : kind(what), index(where), value(amount) {}
+
+  Kind kind = number;
+  u32 index = 0;  // a slot, or the start in Plan::words or Plan::pieces
+  u64 value = 0;  // for arrays, their length
+  const Symbols* symbols = nullptr;
+};
+
+namespace step {
+
+// Arrays and bytes among the arguments are overwritten as soon as the call returns.
+struct Call {
+  const Function* function;
+  Range args;
+  Slot result = 0;
+  Defect defect = Defect::none;
+  int references = 0;  // what it adds to the count of its first argument
+};
+struct GetKernel {
+  Slot slot;
+  KernelId kernel;
+  bool fresh;  // a new object that the plan releases, rather than the worker's own
+  u64 group;   // the kernel's own limit must allow this many work-items
+};
+// Host memory starts out as poison, between guard bytes, `skew` bytes past a page boundary.
+struct Allocate {
+  Slot host;
+  u64 size;
+  u64 skew;
+};
+// Checks the guards and overwrites the memory, unless it is lent.
+struct Free {
+  Slot host;
+};
+// The memory belongs to the buffer until the driver destroys that.
+struct Lend {
+  Slot host;
+  Slot buffer;
+};
+struct Store {
+  Slot pointer;
+  Piece piece;
+};
+struct Expect {
+  Slot pointer;
+  Range pieces;
+  Slot buffer;  // for messages: the bytes came from this buffer,
+  u64 offset;   // from this offset on, or from a rectangle if max_u64
+};
+struct ExpectPointer {
+  Slot pointer;
+  Slot host;
+  u64 offset;
+};
+struct ExpectAnswer {
+  const Function* function;
+  Slot object;
+  u32 name;
+  u32 size;
+  Arg expected;
+  u64 ignored_bits = 0;
+};
+enum class State : u8 { held, complete, terminated };
+struct ExpectState {
+  Slot event;
+  State state;
+};
+// Polls until complete; the status may never move backwards.
+struct Poll {
+  Slot event;
+};
+struct ExpectTimes {
+  Slot event;
+  bool ordered;
+  Slot earlier;  // if set, every timestamp must be later than this event's
+};
+// Waits for the callback. A negative status stands for any.
+struct ExpectCallback {
+  Slot callback;
+  cl_int status;
+  Slot after = 0;  // a callback that must have run first
+};
+struct ExpectNoCallback {
+  Slot callback;
+};
+struct ExpectReport {
+  Slot host;
+  u64 items;
+  bool from_device;  // the kernel counted how often each item should run
+};
+struct Pause {
+  u64 microseconds;
+};
+// Gives a command that ignores its dependency time to run.
+struct Hold {};
+
+}  // namespace step
+
+struct Step {
+  std::variant<step::Call, step::GetKernel, step::Allocate, step::Free, step::Lend, step::Store,
+               step::Expect, step::ExpectPointer, step::ExpectAnswer, step::ExpectState, step::Poll,
+               step::ExpectTimes, step::ExpectCallback, step::ExpectNoCallback, step::ExpectReport,
+               step::Pause, step::Hold>
+      action;
+  u32 op;  // the number of operations stands for the checks at the end
+};
+
+// How an operation stands to others, which its own fields do not show.
+enum Relation : u8 { on_sub_buffer = 1, same_buffer = 2, siblings = 4, across_queues = 8 };
+inline constexpr auto relation_names = words("sub", "same-buffer", "siblings", "across-queues");
+
+enum class Dependency : u8 { none, in_order, event, other_queue, user_event };
+inline constexpr auto dependency_names =
+    words("none", "in-order", "event", "other-queue", "user-event");
+
+// What the model learned about one operation; reach, feedback and signatures use it.
+struct Facts {
+  u8 relations = 0;
+  Dependency dependency = Dependency::none;
+  bool command = false;  // a valid enqueue
+  u8 queue_properties = 0;
+  u32 mem_flags = 0;  // of the first buffer it uses
+  u32 other_flags = 0;
+  u64 offset = 0;  // in that buffer's allocation
+  u64 size = 0;
+  bool to_the_end = false;
+};
+
+struct Plan {
+  std::vector<Step> steps;
+  std::vector<SlotInfo> slots{{}, {SlotKind::queue}};
+  std::vector<Arg> args;
+  std::vector<u64> words;
+  std::vector<Piece> pieces;
+  std::vector<Facts> facts;  // one per operation
+  Needs needs;
+  u64 work = 0;  // roughly, the bytes moved: a large case gets more time
+  u64 work_items = 0;
+  u64 paused = 0;  // in microseconds
+  // A command is terminated, after which neither the context nor the process can be trusted.
+  bool disposable = false;
+
+  [[nodiscard]] std::span<const Arg> args_of(const step::Call& call) const {
+    return std::span(args).subspan(call.args.first, call.args.count);
+  }
+  [[nodiscard]] std::span<const u64> words_of(const Arg& arg) const {
+    return std::span(words).subspan(arg.index, arg.value);
+  }
+  [[nodiscard]] std::span<const Piece> pieces_of(const step::Expect& expect) const {
+    return std::span(pieces).subspan(expect.pieces.first, expect.pieces.count);
+  }
+};
+
+// The name of each slot. An object of the case keeps the name that it is printed with.
+std::vector<std::string> slot_names(const Plan& plan);
+
+}  // namespace clstress

@@ -1,0 +1,56 @@
+#include "core/model/reach.hpp"
+
+#include <algorithm>
+
+#include "core/ops/ops.hpp"
+
+namespace clstress::reach {
+
+std::span<const OpKind* const> operations() {
+  static constexpr std::array<const OpKind*, operation_count> kinds{
+      &op::fill,      &op::write,     &op::read,         &op::copy,
+      &op::migrate,   &op::map,       &op::unmap,        &op::write_rect,
+      &op::read_rect, &op::copy_rect, &op::kernel_store, &op::kernel_copy};
+  return kinds;
+}
+
+Cell cell_at(std::size_t index) {
+  const auto take = [&](std::size_t radix) { return std::exchange(index, index / radix) % radix; };
+  Cell cell{};
+  cell.dependency = take(dependency_names.size());
+  cell.alignment = take(alignment_names.size());
+  cell.size = take(size_names.size());
+  cell.alloc = take(alloc_count);
+  cell.op = index;
+  return cell;
+}
+
+std::size_t alloc_of(u32 mem_flags) {
+  return static_cast<std::size_t>(
+      std::ranges::find(alloc_choices, mem_flags & alloc_bits, &FlagChoice::flags) -
+      alloc_choices.begin());
+}
+
+std::size_t size_class(u64 size) {
+  constexpr std::array<u64, 4> bounds{16, 4 * KiB, 64 * KiB, MiB};
+  return static_cast<std::size_t>(std::ranges::upper_bound(bounds, size) - bounds.begin());
+}
+
+std::size_t alignment_class(u64 offset) {
+  return offset % (4 * KiB) == 0 ? 3 : offset % 128 == 0 ? 2 : offset % 2 == 0 ? 1 : 0;
+}
+
+void count(const Case& c, const Plan& plan, std::span<u32, cell_count> cells) {
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    const Facts& facts = plan.facts[i];
+    const auto kind = std::ranges::find(operations(), c.ops[i].kind);
+    if (!facts.command || kind == operations().end()) continue;
+    auto index = static_cast<std::size_t>(kind - operations().begin());
+    index = index * alloc_count + alloc_of(facts.mem_flags);
+    index = index * size_names.size() + size_class(facts.size);
+    index = index * alignment_names.size() + alignment_class(facts.offset);
+    ++cells[index * dependency_names.size() + static_cast<std::size_t>(facts.dependency)];
+  }
+}
+
+}  // namespace clstress::reach

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/case/case.hpp"
+#include "core/model/plan.hpp"
+
+// What the cases have reached: operation x allocation flags x size x alignment x dependency.
+namespace clstress::reach {
+
+inline constexpr auto size_names = words("1-15", "16-4K", "4K-64K", "64K-1M", "1M-");
+inline constexpr auto alignment_names = words("odd", "2-64", "128-2K", "page");
+
+struct Cell {
+  std::size_t op, alloc, size, alignment, dependency;
+};
+
+// The operations on buffers, which are the ones that have all five coordinates.
+std::span<const OpKind* const> operations();
+inline constexpr std::size_t operation_count = 12;
+inline constexpr std::size_t cell_count =
+    operation_count * 5 * size_names.size() * alignment_names.size() * dependency_names.size();
+
+Cell cell_at(std::size_t index);
+std::size_t alloc_of(u32 mem_flags);
+std::size_t size_class(u64 size);
+std::size_t alignment_class(u64 offset);
+
+void count(const Case& c, const Plan& plan, std::span<u32, cell_count> cells);
+
+}  // namespace clstress::reach

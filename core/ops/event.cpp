@@ -1,0 +1,132 @@
+// User events and event callbacks.
+#include <bit>
+
+#include "core/model/model.hpp"
+#include "core/ops/ops.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr cl_int failure_status = -1000;
+
+void lower_user_event(Model& m, const Op& op) {
+  Model::require(m.gates_in_use != max_u64, "more than the limit of 64 user events are unset");
+  const Id id = op.id(field::new_event);
+  const Slot slot = m.slot(SlotKind::event, id);
+  m.call(CLSTRESS_API(clCreateUserEvent), {Arg::context}, slot);
+  Event& event = m.define<Event>(id, slot);
+  event.gate = event.past.gates = event.past.explicit_gates = u64{1}
+                                                              << std::countr_one(m.gates_in_use);
+  m.gates_in_use |= event.gate;
+}
+
+void expect_no_progress(Model& m, const Event& event) {
+  if (event.references > 0 && !event.is_user()) {
+    m.emit(step::ExpectState{event.slot, step::State::held});
+  }
+  for (const Callback& callback : event.callbacks) {
+    if (callback.status != CL_SUBMITTED) m.emit(step::ExpectNoCallback{callback.slot});
+  }
+}
+
+// Gives whatever waits for the user event every chance to run early, and checks that it has not.
+void expect_held(Model& m, const Event& user) {
+  const auto behind = [&](const Model::Held& command) { return (command.gates & user.gate) != 0; };
+  for (const Model::Held& command : m.held) {
+    if (behind(command)) m.flush(*m.find<Queue>(command.queue));
+  }
+  if (std::ranges::any_of(m.held, behind)) m.emit(step::Hold{});
+  for (const Model::Held& command : m.held) {
+    const Event* event = m.find<Event>(command.event);
+    if (event != nullptr && (event->past.explicit_gates & user.gate) != 0) {
+      expect_no_progress(m, *event);
+    }
+  }
+  expect_no_progress(m, user);
+}
+
+void open_gate(Model& m, Event& user) {
+  const u64 gate = std::exchange(user.gate, 0);
+  m.gates_in_use &= ~gate;
+  user.past.open(gate);
+  std::erase_if(m.held, [&](Model::Held& command) {
+    Queue& queue = *m.find<Queue>(command.queue);
+    queue.everything.open(gate);
+    queue.last_barrier.open(gate);
+    if (Event* event = m.find<Event>(command.event)) event->past.open(gate);
+    command.direct_gates &= ~gate;
+    return (command.gates &= ~gate) == 0;
+  });
+}
+
+// After a termination little is specified: only the fate of the event and of a direct dependant.
+void expect_termination(Model& m, const Event& user) {
+  const Event* dependant = m.held.empty() ? nullptr : m.find<Event>(m.held.front().event);
+  for (const Event* event : {&user, dependant}) {
+    if (event == nullptr) continue;
+    if (event->references > 0) {
+      m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event->slot})}, 0, Defect::terminated);
+      m.emit(step::ExpectState{event->slot, step::State::terminated});
+    }
+    for (const Callback& callback : event->callbacks) {
+      if (callback.status == CL_COMPLETE) m.emit(step::ExpectCallback{callback.slot, -1});
+    }
+  }
+  m.plan.disposable = true;
+}
+
+void lower_set_event(Model& m, const Op& op) {
+  Event& event = m.get<Event>(op.id(field::of_event));
+  const auto outcome = op.as<Outcome>(field::outcome);
+  m.flaw(Defect::not_user_event, !event.is_user());
+  m.flaw(Defect::set_twice, event.is_user() && event.gate == 0);
+  m.flaw(Defect::status, outcome == Outcome::running);
+  const Defect defect = m.defect();
+  const bool fails = outcome == Outcome::failed;
+  if (fails) {
+    const bool direct = m.held.empty() || (m.held.size() == 1 && m.held[0].direct_gates != 0);
+    Model::require(defect == Defect::none && m.gates_in_use == event.gate && direct,
+                   "a failed user event must be the only unset one, and hold at most one command");
+  }
+  if (defect == Defect::none) expect_held(m, event);
+  const cl_int status = fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0;
+  m.call(CLSTRESS_API(clSetUserEventStatus),
+         {{Arg::slot, event.slot}, {static_cast<u64>(status), symbols::execution_status}}, 0,
+         defect);
+  if (fails) {
+    expect_termination(m, event);
+  } else if (defect == Defect::none) {
+    open_gate(m, event);
+  }
+}
+
+void lower_callback(Model& m, const Op& op) {
+  Event& event = m.get<Event>(op.id(field::of_event));
+  const auto status = op.as<cl_int>(field::trigger);
+  static_assert(CL_COMPLETE == 0 && CL_RUNNING == 1 && CL_SUBMITTED == 2 && CL_QUEUED == 3);
+  m.flaw(Defect::status, status == CL_QUEUED);
+  const Arg function = m.inject(Defect::null_pointer) ? Arg::null : Arg::on_event;
+  const Defect defect = m.defect();
+  // Before 2.0 only CL_COMPLETE can be relied on.
+  m.plan.needs.version_2 |= status != CL_COMPLETE;
+  const Slot record = m.slot(SlotKind::callback);
+  m.call(CLSTRESS_API(clSetEventCallback),
+         {{Arg::slot, event.slot},
+          {static_cast<u64>(status), symbols::execution_status},
+          function,
+          {Arg::slot, record}},
+         0, defect);
+  if (defect == Defect::none) event.callbacks.push_back({record, status});
+}
+
+constexpr auto user_event_fields = field_list(field::new_event);
+constexpr auto set_event_fields = field_list(field::of_event, field::outcome, field::invalid);
+constexpr auto callback_fields = field_list(field::of_event, field::trigger, field::invalid);
+
+}  // namespace
+
+const OpKind op::user_event{"user-event", user_event_fields, lower_user_event};
+const OpKind op::set_event{"set-event", set_event_fields, lower_set_event};
+const OpKind op::callback{"callback", callback_fields, lower_callback};
+
+}  // namespace clstress

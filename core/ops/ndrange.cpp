@@ -1,0 +1,142 @@
+// Launches of the probe kernel, from the host or from a parent kernel. Each work-item checks the
+// work-item functions and counts itself in a report, which is read when the case ends.
+#include "core/model/command.hpp"
+#include "core/ops/ops.hpp"
+
+namespace clstress {
+namespace {
+
+struct Shape {
+  u64 dimensions;
+  bool automatic;
+  std::array<u64, 3> global{};
+  std::array<u64, 3> local{};
+  std::array<u64, 3> offset{};
+  bool has_offset;
+  u64 items = 1;
+  u64 group = 1;
+};
+
+Shape judge_shape(Model& m, const Op& op, bool modern) {
+  Shape shape{.dimensions = op[field::dimensions],
+              .automatic = op.as<Local>(field::local) == Local::automatic,
+              .has_offset = op.as<bool>(field::zero_offset)};
+  Needs& needs = m.plan.needs;
+  needs.kernels = true;
+  needs.version_2 |= modern;
+  m.flaw(Defect::dimensions, shape.dimensions == 0);
+  const bool too_large = m.inject(Defect::group_limit);
+  for (std::size_t d = 0; d < 3; ++d) {
+    const u64 global = shape.global[d] = op[field::global_size[d]];
+    const u64 local = shape.local[d] = op[field::local_size[d]];
+    const u64 offset = shape.offset[d] = op[field::global_offset[d]];
+    Model::require(global > 0 && local > 0, "global and local sizes must be 1 or more");
+    Model::require(d < shape.dimensions || (global == 1 && local == 1 && offset == 0),
+                   "it sets a size or offset beyond its dimensions");
+    Model::require(local == 1 || !shape.automatic, "local=auto takes no local size");
+    Model::require(global <= max_work_items / shape.items,
+                   "it has more than the limit of 2^26 work-items");
+    Model::require(offset + global != 0, "it is unclear whether the last id may be SIZE_MAX");
+    shape.items *= global;
+    shape.group *= local;
+    shape.has_offset |= offset != 0;
+    m.flaw(Defect::offset_wrap, global > max_u64 - offset);
+    m.flaw(Defect::group_size, global % local != 0 && !modern);
+    needs.non_uniform |= global % local != 0 && modern;
+    needs.global_end = std::max(needs.global_end, offset + global);
+    if (!too_large) needs.local[d] = std::max(needs.local[d], local);
+  }
+  if (too_large) {
+    Model::require(needs.refused_group == 0, "invalid=group-limit works once in a case");
+    needs.refused_group = shape.group;
+  } else {
+    needs.group = std::max(needs.group, shape.group);
+  }
+  return shape;
+}
+
+// Creates the report and gives the kernel its arguments. Returns the kernel and the report.
+std::pair<Slot, Slot> prepare(Model& m, const Op& op, Family family, const Shape& shape, u64 form) {
+  const u64 size = (report::counts + shape.items) * sizeof(u32);
+  m.plan.work += shape.items * op[field::parents] * 256;
+  m.plan.work_items += shape.items * op[field::parents] * 16;
+  m.facts.size = shape.items;
+  m.facts.offset = shape.offset[0];
+  const Slot kernel = m.slot(SlotKind::kernel);
+  const bool too_large = op.as<Defect>(field::invalid) == Defect::group_limit;
+  m.emit(step::GetKernel{kernel, {family}, false, too_large ? 1 : shape.group});
+  const Slot zeros = m.allocate(size, 0);
+  const Slot buffer = m.slot(SlotKind::buffer);
+  m.emit(step::Store{zeros, {0, size, Content::data(Style::zeros, 0)}});
+  m.call(CLSTRESS_API(clCreateBuffer),
+         {Arg::context, {CL_MEM_COPY_HOST_PTR, symbols::mem_flags}, size, {Arg::slot, zeros}},
+         buffer);
+  m.emit(step::Free{zeros});
+
+  const auto set = [&](u64 index, u64 bytes, Arg value) {
+    m.call(CLSTRESS_API(clSetKernelArg), {{Arg::slot, kernel}, index, bytes, value});
+  };
+  const auto set_vector = [&](u64 index, const std::array<u64, 3>& v, u64 w) {
+    set(index, sizeof(cl_ulong4), m.sizes({v[0], v[1], v[2], w}));
+  };
+  set(0, sizeof(cl_mem), m.slots({buffer}));
+  set_vector(1, shape.global, shape.dimensions);
+  set_vector(2, shape.automatic ? std::array<u64, 3>{} : shape.local, op[field::beyond]);
+  set_vector(3, shape.offset, form);
+  return {kernel, buffer};
+}
+
+void lower_ndrange(Model& m, const Op& op) {
+  Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
+  const bool modern = op.as<bool>(field::modern);
+  const Shape shape = judge_shape(m, op, modern);
+  const auto [kernel, buffer] =
+      prepare(m, op, modern ? Family::modern_probe : Family::probe, shape, 0);
+  const auto given = [&](bool present, const std::array<u64, 3>& values) {
+    const u64 count = std::max<u64>(shape.dimensions, 1);
+    return present ? m.array(Arg::sizes, std::span(values).first(count)) : Arg(Arg::null);
+  };
+  const bool valid =
+      command.enqueue(CLSTRESS_API(clEnqueueNDRangeKernel), {{Arg::slot, kernel},
+                                                             shape.dimensions,
+                                                             given(shape.has_offset, shape.offset),
+                                                             given(true, shape.global),
+                                                             given(!shape.automatic, shape.local)});
+  m.reports.push_back({buffer, valid ? shape.items : 0, false});
+  m.memory += shape.items * sizeof(u32);
+}
+
+void lower_device_enqueue(Model& m, const Op& op) {
+  Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
+  const Shape shape = judge_shape(m, op, true);
+  Model::require(m.flawless(), "the child's range must be valid");
+  Model::require(!(shape.automatic && shape.has_offset), "a child's offset needs a local size");
+  Model::require(op[field::parents] > 0, "parents must be 1 or more");
+  m.plan.needs.device_enqueue = true;
+  const u64 form = shape.automatic ? 0 : shape.has_offset ? 2 : 1;
+  const auto [kernel, buffer] =
+      prepare(m, op, Family::device_enqueue, shape, form + 4 * op[field::child_start]);
+  const bool valid = command.enqueue(
+      CLSTRESS_API(clEnqueueNDRangeKernel),
+      {{Arg::slot, kernel}, 1, Arg::null, m.sizes({op[field::parents]}), Arg::null});
+  m.reports.push_back({buffer, valid ? shape.items : 0, true});
+  m.memory += shape.items * sizeof(u32);
+}
+
+template <typename... Fields>
+constexpr auto shape_fields(const Fields&... own) {
+  using field::global_offset, field::global_size, field::local_size;
+  return command_fields(field::dimensions, global_size[0], global_size[1], global_size[2],
+                        field::local, local_size[0], local_size[1], local_size[2], global_offset[0],
+                        global_offset[1], global_offset[2], field::zero_offset, own...);
+}
+
+constexpr auto ndrange_fields = shape_fields(field::modern, field::beyond);
+constexpr auto device_enqueue_fields = shape_fields(field::parents, field::child_start);
+
+}  // namespace
+
+const OpKind op::ndrange{"ndrange", ndrange_fields, lower_ndrange};
+const OpKind op::device_enqueue{"device-enqueue", device_enqueue_fields, lower_device_enqueue};
+
+}  // namespace clstress

@@ -1,0 +1,164 @@
+// Passes that change the values of fields.
+#include <bit>
+
+#include "core/ops/ops.hpp"
+#include "core/reduce/reducer.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr std::size_t most_numbers_to_pair = 24;
+
+// One field of one operation. Changing a field never removes an operation, so it stays valid.
+struct Place {
+  std::size_t op;
+  const Field* field;
+  [[nodiscard]] u64 in(const Case& c) const { return c.ops[op][*field]; }
+  [[nodiscard]] u64 excess(const Case& c) const { return in(c)-std::min(in(c), field->simplest); }
+};
+
+template <typename Wanted>
+std::vector<Place> places(const Case& c, Wanted wanted) {
+  std::vector<Place> found;
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    c.ops[i].each([&](const Field& field, u64 value) {
+      if (value != field.simplest && wanted(field)) found.push_back({i, &field});
+    });
+  }
+  return found;
+}
+
+std::vector<Place> numbers(const Case& c) {
+  return places(c, [](const Field& field) { return field.is_number(); });
+}
+
+Case lowered(Case c, std::span<const Place> group, u64 by) {
+  for (const Place& place : group) c.ops[place.op].set(*place.field, place.in(c)-by);
+  return c;
+}
+
+// Lowers the places by one amount. Small targets are tried first: a run that passes is cheap,
+// while one that fails may cost a crash or a hang.
+void lower_group(Reducer& reducer, std::span<const Place> group) {
+  const auto lowest = [&] {
+    return *std::ranges::min_element(group, {},
+                                     [&](const Place& p) { return p.excess(reducer.best()); });
+  };
+  const auto room = [&] { return lowest().excess(reducer.best()); };
+  const auto by = [&](u64 amount) {
+    return amount > 0 && amount <= room() &&
+           reducer.attempt(lowered(reducer.best(), group, amount));
+  };
+
+  // The model alone can find the lowest legal value, which is often the answer.
+  u64 slack = 0;
+  if (by(room())) return;
+  for (u64 step = std::bit_floor(room()); step > 0; step /= 2) {
+    if (step <= room() - slack && reducer.is_legal(lowered(reducer.best(), group, slack + step))) {
+      slack += step;
+    }
+  }
+  if (slack != 0 && slack == room()) slack = 0;
+  by(slack);
+
+  const u64 value = lowest().in(reducer.best());
+  const auto to = [&](u64 target) { return target < value && by(value - target); };
+  for (u64 power = 2; power != 0 && power - 1 < value; power *= 2) {
+    if (to(power - 1) || to(power) || to(power + 1) || to(power + power / 2)) break;
+  }
+  for (u64 step = std::bit_floor(room()); step > 0; step /= 2) by(step);
+}
+
+bool reset(Reducer& reducer, std::span<const Place> group) {
+  return reducer.attempt_edit([&](Case& c) {
+    for (const Place& place : group) c.ops[place.op].set(*place.field, place.field->simplest);
+  });
+}
+
+bool is_setting(const Field& field) {
+  const bool word = field.type == FieldType::choice && &field != &field::invalid;
+  return word || &field == &field::skew;
+}
+
+}  // namespace
+
+void pass::reset_choices(Reducer& reducer) {
+  // Most settings do not matter, and each success may cost a restart: try them all at once first.
+  const auto reset_all = [&](std::size_t first, std::size_t last) {
+    std::vector<Place> group = places(reducer.best(), is_setting);
+    std::erase_if(group, [&](const Place& place) { return place.op < first || place.op >= last; });
+    reset(reducer, group);
+  };
+  reset_all(0, reducer.best().ops.size());
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) reset_all(i, i + 1);
+
+  for (const Place& place : places(reducer.best(), is_setting)) {
+    if (place.field->type != FieldType::choice) continue;
+    for (u64 choice = 0; choice < place.in(reducer.best()); ++choice) {
+      reducer.attempt_edit([&](Case& c) { c.ops[place.op].set(*place.field, choice); });
+    }
+  }
+  // Dropping an event may drop its users too, so the places are found anew each time.
+  const auto optional = [](const Field& field) { return field.is_object() && !field.required; };
+  for (std::size_t i = 0;; ++i) {
+    const std::vector<Place> objects = places(reducer.best(), optional);
+    if (i >= objects.size()) break;
+    if (reset(reducer, {&objects[i], 1})) --i;
+  }
+  reducer.attempt_edit([](Case& c) {
+    u64 next = 0;
+    for (Op& op : c.ops) {
+      if (op.has(field::seed)) op.set(field::seed, next++);
+    }
+  });
+}
+
+void pass::lower_numbers(Reducer& reducer) {
+  for (std::size_t i = reducer.best().ops.size(); i-- > 0;) {
+    std::vector<Place> own = numbers(reducer.best());
+    std::erase_if(own, [&](const Place& place) { return place.op != i; });
+    if (reset(reducer, own)) continue;
+    for (const Place& place : own) {
+      if (place.in(reducer.best()) >> 63 != 0) {
+        reducer.attempt_edit([&](Case& c) { c.ops[i].set(*place.field, max_u64); });
+      }
+      lower_group(reducer, {&place, 1});
+    }
+  }
+}
+
+void pass::lower_numbers_together(Reducer& reducer) {
+  const std::vector<Place> all = numbers(reducer.best());
+  if (all.size() > most_numbers_to_pair) return;
+  for (const Place& first : all) {
+    std::vector<Place> equal = all;
+    std::erase_if(equal, [&](const Place& other) {
+      return other.in(reducer.best()) != first.in(reducer.best());
+    });
+    if (equal.size() > 2) lower_group(reducer, equal);
+
+    for (const Place& second : all) {
+      if (&second == &first) continue;
+      // A range that must reach the end of its buffer shrinks only with the buffer.
+      const bool related = first.op == second.op || first.field == &field::size;
+      const std::array pair{first, second};
+      if (&first < &second && related && !reset(reducer, pair)) lower_group(reducer, pair);
+      // An offset may only be there to bring the end of the range somewhere.
+      if (first.op != second.op) continue;
+      reducer.attempt_edit([&](Case& c) {
+        c.ops[second.op].set(*second.field, second.in(c) + first.excess(c));
+        c.ops[first.op].set(*first.field, first.field->simplest);
+      });
+    }
+  }
+  // A bug that depends on the bytes stays with its seed, unless a small one has such bytes too.
+  constexpr u64 small_seeds = 32;
+  const auto is_seed = [](const Field& field) { return field.type == FieldType::seed; };
+  for (const Place& place : places(reducer.best(), is_seed)) {
+    for (u64 seed = 0; place.in(reducer.best()) >= small_seeds && seed < small_seeds; ++seed) {
+      reducer.attempt_edit([&](Case& c) { c.ops[place.op].set(*place.field, seed); });
+    }
+  }
+}
+
+}  // namespace clstress

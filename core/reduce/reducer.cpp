@@ -1,0 +1,94 @@
+#include "core/reduce/reducer.hpp"
+
+#include <bit>
+
+#include "core/case/text.hpp"
+#include "core/ops/ops.hpp"
+
+namespace clstress {
+namespace {
+
+using Pass = void (*)(Reducer&);
+
+// A group runs only when those before it have nothing more to offer. The last is quadratic.
+constexpr std::array<Pass, 4> cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
+                                           pass::merge_objects, pass::reset_choices};
+constexpr std::array<Pass, 3> structural_passes{pass::delete_pairs, pass::separate_buffers,
+                                                pass::use_simpler_operations};
+constexpr std::array<Pass, 1> number_passes{pass::lower_numbers};
+constexpr std::array<Pass, 1> joint_passes{pass::lower_numbers_together};
+constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
+                                                           number_passes, joint_passes};
+
+// Of the values that make a sum wrap, SIZE_MAX is the simplest.
+u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
+
+}  // namespace
+
+std::vector<u64> complexity(const Case& c, const Plan& plan) {
+  // Buffers count for less than other operations: two plain buffers are simpler than one that is
+  // both source and destination.
+  enum : u8 { operations, kinds, relations, buffers, settings, totals };
+  std::vector<u64> key(totals);
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    const Op& op = c.ops[i];
+    ++key[op.is(op::buffer) ? buffers : operations];
+    if (!op.is(op::buffer)) key[kinds] += op_index(*op.kind);
+    key[relations] += std::popcount(plan.facts[i].relations);
+    key[settings] += op.events.size();
+    op.each([&](const Field& field, u64 value) {
+      const bool counts = field.type != FieldType::seed && !field.required;
+      if (counts && value != field.simplest) ++key[settings];
+      key.push_back(rank(value));
+    });
+    key.insert(key.end(), op.events.begin(), op.events.end());
+  }
+  return key;
+}
+
+Reducer::Reducer(PlannedCase failing, DeviceInfo device, StillFails still_fails,
+                 OutOfBudget out_of_budget)
+    : best_(std::move(failing)),
+      device_(std::move(device)),
+      still_fails_(std::move(still_fails)),
+      out_of_budget_(std::move(out_of_budget)) {
+  prune(best_.c);
+  best_.plan = lower(best_.c);
+  complexity_ = complexity(best_.c, best_.plan);
+}
+
+bool Reducer::is_legal(const Case& candidate) const {
+  if (out_of_budget_()) throw Spent{};
+  const std::optional<Plan> plan = try_lower(candidate);
+  return plan && lacking(device_, plan->needs).empty();
+}
+
+bool Reducer::attempt(Case candidate) {
+  if (out_of_budget_()) throw Spent{};
+  prune(candidate);
+  std::optional<Plan> plan = try_lower(candidate);
+  if (candidate.ops.empty() || !plan || !lacking(device_, plan->needs).empty()) return false;
+  std::vector<u64> key = complexity(candidate, *plan);
+  if (key >= complexity_) return false;
+  if (!tried_.insert(std::hash<std::string>()(format_case(candidate))).second) return false;
+  if (!still_fails_(candidate, *plan)) return false;
+  best_ = {std::move(candidate), std::move(*plan)};
+  complexity_ = std::move(key);
+  ++improvements_;
+  return true;
+}
+
+PlannedCase Reducer::reduce() && {
+  try {
+    for (std::size_t group = 0; group < pass_groups.size();) {
+      const u64 before = improvements_;
+      for (const Pass pass : pass_groups[group]) pass(*this);
+      group = improvements_ == before ? group + 1 : 0;
+    }
+  } catch (const Spent&) {
+    return std::move(best_);
+  }
+  return std::move(best_);
+}
+
+}  // namespace clstress

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <unordered_set>
+
+#include "core/model/model.hpp"
+
+namespace clstress {
+
+// Holds the simplest failing case so far, and decides whether a candidate replaces it.
+class Reducer {
+ public:
+  using StillFails = std::function<bool(const Case&, const Plan&)>;
+  using OutOfBudget = std::function<bool()>;
+
+  Reducer(PlannedCase failing, DeviceInfo device, StillFails still_fails,
+          OutOfBudget out_of_budget);
+
+  // Runs the passes until none makes progress, or the budget is spent.
+  PlannedCase reduce() &&;
+
+  // For passes. A candidate costs an execution only if it is legal, simpler and new.
+  [[nodiscard]] const Case& best() const { return best_.c; }
+  [[nodiscard]] bool is_legal(const Case& candidate) const;
+  bool attempt(Case candidate);
+  template <typename Edit>
+  bool attempt_edit(Edit edit) {
+    Case candidate = best_.c;
+    edit(candidate);
+    return attempt(std::move(candidate));
+  }
+
+ private:
+  struct Spent {};
+
+  PlannedCase best_;
+  std::vector<u64> complexity_;
+  DeviceInfo device_;
+  StillFails still_fails_;
+  OutOfBudget out_of_budget_;
+  std::unordered_set<std::size_t> tried_;
+  u64 improvements_ = 0;
+};
+
+// The one definition of "simpler": compare these lexicographically.
+std::vector<u64> complexity(const Case& c, const Plan& plan);
+
+// Each pass tries its kind of change everywhere in the case.
+namespace pass {
+void delete_chunks(Reducer& reducer);
+void reset_choices(Reducer& reducer);
+void shorten_wait_lists(Reducer& reducer);
+void merge_objects(Reducer& reducer);
+void lower_numbers(Reducer& reducer);
+void delete_pairs(Reducer& reducer);
+void separate_buffers(Reducer& reducer);
+void use_simpler_operations(Reducer& reducer);
+void lower_numbers_together(Reducer& reducer);
+}  // namespace pass
+
+// Variants of the case in which one command is held behind a user event. If wrong data comes of a
+// missed dependency, one of them shows that as wrong order, and does so every time.
+std::vector<Case> gated_variants(const Case& c);
+
+}  // namespace clstress

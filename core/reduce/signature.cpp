@@ -1,0 +1,92 @@
+#include "core/reduce/signature.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <set>
+
+#include "core/case/text.hpp"
+#include "core/ops/ops.hpp"
+#include "core/reduce/trigger.hpp"
+
+namespace clstress {
+namespace {
+
+// What is left of a longer case is mostly chance.
+constexpr std::size_t longest_named_case = 16;
+
+// The power of 16 at or below the value, as in "~4K".
+std::string magnitude(u64 value) {
+  const int exponent = std::min((static_cast<int>(std::bit_width(value)) - 1) / 4 * 4, 32);
+  constexpr auto units = words("", "K", "M", "G");
+  return fmt::format("~{}{}", 1 << exponent % 10, units[exponent / 10]);
+}
+
+// Wrong data is told apart by where it happens. For other failures the symptom says more, and the
+// small numbers that merely keep a case legal would make the name vary.
+std::string number_trait(const Op& op, const Field& field, u64 value, bool of_data) {
+  if (field.type == FieldType::setting) return fmt::format(".{}={}", field.name, value);
+  const bool of_buffer = op.is(op::buffer) || op.is(op::sub_buffer);
+  const u64 notable = &field == &field::skew ? max_u64 : of_data && !of_buffer ? 16 : 256;
+  if (value >= notable && !op.is(op::sub_buffer)) {
+    return fmt::format(".{}{}", field.name, magnitude(value));
+  }
+  return of_data && field.type != FieldType::size ? fmt::format(".{}", field.name) : "";
+}
+
+std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_numbers) {
+  std::string text(op.kind->name);
+  op.each([&](const Field& field, u64 value) {
+    if (field.type == FieldType::events && !op.events.empty() && !field.required) text += ".wait";
+    if (field.type == FieldType::events && op.events.size() > 1) {
+      text += fmt::format(".events={}", op.events.size());
+    }
+    if (value == field.simplest) return;
+    if (field.type == FieldType::choice) {
+      text += fmt::format(".{}", field.name);
+      if (field.choices.data() != no_yes.data()) text += fmt::format("={}", field.choices[value]);
+    } else if (field.is_number() && with_numbers) {
+      text += number_trait(op, field, value, of_data);
+    } else if (tells_invalid_calls_apart(op, field)) {
+      text += fmt::format(".{}", field.name);
+    }
+  });
+  for (std::size_t bit = 0; bit < relation_names.size(); ++bit) {
+    if ((facts.relations >> bit & 1) != 0) text += fmt::format(".{}", relation_names[bit]);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
+  const std::vector<Op>& ops = minimal.c.ops;
+  if (ops.size() > longest_named_case) return signature(symptom, "long-sequence");
+  const bool with_numbers = !has_invalid_call(minimal.c);
+  std::set<std::pair<std::size_t, std::string>> traits;
+  for (std::size_t i = 0; i < ops.size(); ++i) {
+    std::string text = op_traits(ops[i], minimal.plan.facts[i],
+                                 symptom.kind == FailureKind::wrong_data, with_numbers);
+    // Nearly every case has a plain buffer.
+    if (text != "buffer" || ops.size() == 1)
+      traits.emplace(op_index(*ops[i].kind), std::move(text));
+  }
+  std::string shape;
+  for (const auto& [order, text] : traits) (shape += shape.empty() ? "" : "+") += text;
+  return signature(symptom, shape.empty() ? "buffer" : shape);
+}
+
+std::string signature(const Symptom& symptom, std::string_view shape) {
+  return fmt::format("{}:{}:{}", name_of(symptom.kind), symptom.detail, shape);
+}
+
+std::optional<Symptom> symptom_in(std::string_view signature) {
+  const std::size_t first = signature.find(':');
+  const std::size_t second = signature.find(':', first + 1);
+  const auto kind = std::ranges::find(failure_kind_names, lower_case(signature.substr(0, first)));
+  if (second == signature.npos || kind == failure_kind_names.end()) return std::nullopt;
+  return Symptom{static_cast<FailureKind>(kind - failure_kind_names.begin()),
+                 std::string(signature.substr(first + 1, second - first - 1))};
+}
+
+}  // namespace clstress

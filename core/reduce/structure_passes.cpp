@@ -1,0 +1,230 @@
+// Passes that change which operations and objects a case has.
+#include <bit>
+
+#include "core/ops/ops.hpp"
+#include "core/reduce/reducer.hpp"
+
+namespace clstress {
+namespace {
+
+// The passes that try every pair are kept to cases this short.
+constexpr std::size_t short_case = 24;
+
+Id defined_by(const Op& op, ObjectKind kind) {
+  Id id = 0;
+  op.each([&](const Field& field, u64 value) {
+    if (field.type == FieldType::definition && field.object == kind) id = static_cast<Id>(value);
+  });
+  return id;
+}
+
+const Op* definition_of(const Case& c, Id id, ObjectKind kind) {
+  const auto found =
+      std::ranges::find(c.ops, id, [&](const Op& op) { return defined_by(op, kind); });
+  return found == c.ops.end() ? nullptr : &*found;
+}
+
+// Removes operations. Whoever waited for one of them waits for what it waited for.
+void erase_ops(Case& c, std::size_t first, std::size_t count, bool pass_waits_on) {
+  for (std::size_t i = first; pass_waits_on && i < first + count; ++i) {
+    const Id event = c.ops[i].id(field::event);
+    for (std::size_t later = i + 1; event != 0 && later < c.ops.size(); ++later) {
+      std::vector<Id>& waits = c.ops[later].events;
+      if (const auto at = std::ranges::find(waits, event); at != waits.end()) {
+        waits.insert(at, c.ops[i].events.begin(), c.ops[i].events.end());
+      }
+    }
+  }
+  c.ops.erase(c.ops.begin() + first, c.ops.begin() + first + count);
+}
+
+// `op` as another kind, with the fields that the two have in common.
+Op recast(const Op& op, const OpKind& kind) {
+  Op other(kind);
+  if (op.has(field::width)) {
+    other.set(field::size, op[field::width]);
+    other.set(field::src_offset, op[field::src_side.x]);
+    other.set(field::dst_offset, op[field::dst_side.x]);
+    other.set(field::offset, op[op.is(op::read_rect) ? field::src_side.x : field::dst_side.x]);
+  } else {
+    other.set(field::offset, op[field::dst_offset]);
+  }
+  other.set(field::buffer, op[field::dst]);
+  op.each([&](const Field& field, u64 value) { other.set(field, value); });
+  other.events = op.events;
+  other.origin = op.origin;
+  return other;
+}
+
+bool try_simpler_command(Reducer& reducer, std::size_t index) {
+  const Op op = reducer.best().ops[index];
+  for (const OpKind* kind : {&op::marker, &op::fill, &op::write, &op::read, &op::copy}) {
+    if (op_index(*kind) >= op_index(*op.kind)) break;
+    Op other = recast(op, *kind);
+    if (reducer.attempt_edit([&](Case& c) { c.ops[index] = other; })) return true;
+    if (kind != &op::fill) continue;
+    // The failure may need just some command with real work in it.
+    const Id buffer = highest_id(reducer.best()) + 1;
+    other.set(field::buffer, buffer).set(field::offset, 0).set(field::size, 1);
+    if (reducer.attempt_edit([&](Case& c) {
+          c.ops[index] = other;
+          c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, buffer}}));
+        })) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void try_simpler_wait(Reducer& reducer, std::size_t index) {
+  const Op& wait = reducer.best().ops[index];
+  for (const Id event : std::vector(wait.events)) {
+    const Op* command = definition_of(reducer.best(), event, ObjectKind::event);
+    const Op finish(op::finish, {{field::queue, (*command)[field::queue]}});
+    if (reducer.attempt_edit([&](Case& c) { c.ops[index] = finish; })) return;
+  }
+}
+
+}  // namespace
+
+void pass::delete_chunks(Reducer& reducer) {
+  for (std::size_t size = std::bit_floor(reducer.best().ops.size()); size > 0; size /= 2) {
+    // From the end, since later operations depend on earlier ones.
+    for (std::size_t end = reducer.best().ops.size(); end > 0;) {
+      const std::size_t count = std::min(size, end);
+      const std::size_t first = end - count;
+      for (const bool pass_waits_on : {false, true}) {
+        if (pass_waits_on && size > 1) break;
+        if (reducer.attempt_edit([&](Case& c) { erase_ops(c, first, count, pass_waits_on); }))
+          break;
+      }
+      end = std::min(first, reducer.best().ops.size());
+    }
+  }
+}
+
+void pass::delete_pairs(Reducer& reducer) {
+  const auto size = [&] { return reducer.best().ops.size(); };
+  for (std::size_t second = 1; second < size() && size() <= short_case; ++second) {
+    for (std::size_t first = 0; first < second && second < size(); ++first) {
+      reducer.attempt_edit([&](Case& c) {
+        erase_ops(c, second, 1, true);
+        erase_ops(c, first, 1, true);
+      }) ||
+          // A call that blocks can stand in for a later wait.
+          reducer.attempt_edit([&](Case& c) {
+            c.ops[first].set(field::blocking, true);
+            erase_ops(c, second, 1, true);
+          });
+    }
+  }
+}
+
+void pass::shorten_wait_lists(Reducer& reducer) {
+  const auto list = [&](std::size_t i) {
+    return i < reducer.best().ops.size() ? reducer.best().ops[i].events.size() : 0;
+  };
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    for (std::size_t size = std::bit_ceil(list(i)); size > 0; size /= 2) {
+      for (std::size_t first = 0; first < list(i);) {
+        const std::size_t last = std::min(first + size, list(i));
+        if (!reducer.attempt_edit([&](Case& c) {
+              std::vector<Id>& events = c.ops[i].events;
+              events.erase(events.begin() + first, events.begin() + last);
+            })) {
+          first += size;
+        }
+      }
+    }
+  }
+}
+
+void pass::merge_objects(Reducer& reducer) {
+  constexpr std::size_t most_partners = 6;
+  for (const ObjectKind kind : {ObjectKind::queue, ObjectKind::buffer, ObjectKind::event}) {
+    for (std::size_t i = reducer.best().ops.size(); i-- > 0;) {
+      if (i >= reducer.best().ops.size()) continue;
+      const Op op = reducer.best().ops[i];
+      const Id id = defined_by(op, kind);
+      if (id == 0) continue;
+      std::vector<Id> partners;
+      if (kind == ObjectKind::queue) partners.push_back(0);
+      if (op.is(op::sub_buffer)) partners.push_back(op.id(field::parent));
+      for (const Op& other : reducer.best().ops) {
+        const Id partner = defined_by(other, kind);
+        if (partners.size() == most_partners) break;
+        if (partner != 0 && partner != id) partners.push_back(partner);
+      }
+      const auto merge = [&](Id partner, bool keep_bytes) {
+        return reducer.attempt_edit([&](Case& c) {
+          for (Op& user : c.ops) {
+            const auto shift = [&](const Field& buffer, const Field& offset) {
+              if (keep_bytes && user[buffer] == id)
+                user.set(offset, user[offset] + op[field::offset]);
+            };
+            shift(field::buffer, field::offset);
+            shift(field::src, field::src_offset);
+            shift(field::dst, field::dst_offset);
+          }
+          substitute(c, id, partner);
+          erase_ops(c, i, 1, false);
+        });
+      };
+      for (const Id partner : partners) {
+        if (merge(partner, false) || (partner == op[field::parent] && merge(partner, true))) break;
+      }
+    }
+  }
+}
+
+void pass::separate_buffers(Reducer& reducer) {
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    for (const Field* operand : {&field::dst, &field::src}) {
+      if (i >= reducer.best().ops.size() || !reducer.best().ops[i].has(*operand)) continue;
+      // Gives the operand a copy of its buffer, and of that buffer's parent, to itself.
+      reducer.attempt_edit([&](Case& c) {
+        Id fresh = highest_id(c) + 1;
+        Op copy = *definition_of(c, c.ops[i].id(*operand), ObjectKind::buffer);
+        c.ops[i].set(*operand, fresh);
+        copy.set(field::new_buffer, fresh);
+        if (copy.is(op::sub_buffer)) {
+          const Op parent = *definition_of(c, copy.id(field::parent), ObjectKind::buffer);
+          c.ops.insert(c.ops.begin() + i, copy.set(field::parent, ++fresh));
+          (copy = parent).set(field::new_buffer, fresh);
+        }
+        c.ops.insert(c.ops.begin() + i, copy.set(field::seed, copy[field::seed] + 1));
+      });
+    }
+  }
+}
+
+void pass::use_simpler_operations(Reducer& reducer) {
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    const Op& op = reducer.best().ops[i];
+    if (is_command(*op.kind)) {
+      try_simpler_command(reducer, i);
+    } else if (op.is(op::wait)) {
+      try_simpler_wait(reducer, i);
+    }
+  }
+}
+
+std::vector<Case> gated_variants(const Case& c) {
+  std::vector<Case> variants;
+  for (std::size_t held = 0; held < c.ops.size() && c.ops.size() <= short_case; ++held) {
+    if (!is_command(*c.ops[held].kind)) continue;
+    Case variant = c;
+    Id next = highest_id(c) + 1;
+    const Id gate = next++;
+    variant.ops[held].events.push_back(gate);
+    for (Op& op : std::span(variant.ops).subspan(held)) {
+      op.set(field::blocking, false);
+      if (is_command(*op.kind) && op[field::event] == 0) op.set(field::event, next++);
+    }
+    variant.ops.insert(variant.ops.begin(), Op(op::user_event, {{field::new_event, gate}}));
+    variants.push_back(std::move(variant));
+  }
+  return variants;
+}
+
+}  // namespace clstress

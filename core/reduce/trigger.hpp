@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/model/model.hpp"
+
+namespace clstress {
+
+// What a case must contain to set off a bug that has been found, as far as its minimal case tells.
+// It lets a repeat be counted without shrinking it, and lets the search steer around it.
+struct Trigger {
+  struct Condition {
+    u32 field;  // its position in the operation
+    u64 value;  // a choice must equal it; a number or a list's length must reach it
+    bool operator==(const Condition&) const = default;
+  };
+  struct Part {
+    u32 kind;
+    u8 relations;
+    std::vector<Condition> conditions;
+    bool operator==(const Part&) const = default;
+  };
+  std::vector<Part> parts;
+
+  bool operator==(const Trigger&) const = default;
+  [[nodiscard]] bool matches(const Case& c, const Plan& plan) const;
+
+  static Trigger of(const PlannedCase& minimal);
+  // The same, but widened so that it matches the case that `minimal` was shrunk from. Each
+  // operation's `origin` must be its place in that case, counted from 1.
+  static Trigger of(const PlannedCase& minimal, const PlannedCase& original);
+};
+
+// The numbers of an invalid call are whatever makes it invalid, and so describe no bug.
+bool has_invalid_call(const Case& c);
+// The exception: overlap is computed differently for rows and for slices.
+bool tells_invalid_calls_apart(const Op& op, const Field& field);
+
+// A trigger to avoid, in all but one of so many cases.
+struct Detour {
+  Trigger trigger;
+  u64 one_in;
+};
+// `luck` is any number that differs from case to case.
+bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck);
+
+}  // namespace clstress

@@ -1,0 +1,89 @@
+#include "core/worker/diagnosis.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+namespace clstress {
+namespace {
+
+std::string signal_name(int number) {
+  const char* abbreviation = sigabbrev_np(number);
+  return abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)
+                                 : fmt::format("signal{}", number);
+}
+
+// The function in glibc's "file:line: function: Assertion `...' failed", which tells one abort from
+// another and, unlike the line, survives a new version of the driver.
+std::string failed_assertion(std::string_view log) {
+  log = log.substr(0, log.rfind(": Assertion ") == log.npos ? 0 : log.rfind(": Assertion "));
+  log = log.substr(log.rfind(": ") == log.npos ? log.size() : log.rfind(": ") + 2);
+  log = log.substr(0, log.find('('));
+  const auto start = std::ranges::find_if_not(log.rbegin(), log.rend(), [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+  });
+  return {start.base(), log.end()};
+}
+
+Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {
+  Verdict verdict;
+  verdict.status = Verdict::failed;
+  verdict.retire = true;
+  verdict.executions = pulse.executions;
+  Failure& failure = verdict.failure;
+  failure.symptom = std::move(symptom);
+  failure.where = "the driver";
+  if (const u32 index = pulse.step; index < plan.steps.size()) {
+    failure.op = plan.steps[index].op;
+    if (const auto* call = std::get_if<step::Call>(&plan.steps[index].action)) {
+      failure.where += fmt::format(", during {}", call->function->name);
+    }
+  }
+  return verdict;
+}
+
+}  // namespace
+
+std::string describe_exit(int wait_status) {
+  return WIFSIGNALED(wait_status) ? "died of " + signal_name(WTERMSIG(wait_status))
+                                  : fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+}
+
+Verdict diagnose_death(int wait_status, const Pulse& pulse, const Plan& plan,
+                       std::string_view log) {
+  const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+  if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
+    // These come from outside: an operator, a scheduler, or the kernel when memory is short.
+    Verdict verdict = Verdict::undecided("the worker " + describe_exit(wait_status));
+    verdict.retire = true;
+    return verdict;
+  }
+  std::string detail = signal != 0 ? signal_name(signal) : "exit";
+  if (const std::string function = failed_assertion(log); !function.empty()) {
+    detail = "assertion-in-" + function;
+  }
+  Verdict verdict = at_pulse({FailureKind::crash, detail}, pulse, plan);
+  verdict.failure.expected = "the process lives";
+  verdict.failure.actual = "it " + describe_exit(wait_status);
+  verdict.failure.rule =
+      "Valid Usage and Undefined Behavior: a valid call succeeds, and a listed error is returned";
+  return verdict;
+}
+
+Verdict diagnose_hang(const Pulse& pulse, const Plan& plan) {
+  const bool callback = pulse.phase == Pulse::awaiting_callback;
+  Verdict verdict = at_pulse({FailureKind::hang, callback ? "no-callback" : "stuck"}, pulse, plan);
+  Failure& failure = verdict.failure;
+  if (callback) failure.where = "a callback that is due";
+  failure.expected = callback ? "it is called" : "it goes on";
+  failure.actual = "nothing happened within the time-out";
+  failure.rule = callback ? "clSetEventCallback, clSetMemObjectDestructorCallback: every "
+                            "registered callback is eventually called"
+                          : "Execution Model: a command whose prerequisites are met completes";
+  return verdict;
+}
+
+}  // namespace clstress

@@ -1,0 +1,106 @@
+#include "core/worker/link.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <thread>
+
+#include "core/case/text.hpp"
+#include "core/model/model.hpp"
+
+namespace clstress {
+namespace {
+
+void prepare_process() {
+  // The driver's own child processes must not hold the channel open.
+  for (const int fd : {channel_fd, page_fd}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  // Crashes are expected here, by the thousand.
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  // A CPU driver's buffers are malloc's: without this, page faults cost more than the cases do.
+  mallopt(M_MMAP_THRESHOLD, 32 * MiB);
+  mallopt(M_TRIM_THRESHOLD, 128 * MiB);
+  // The default slack would make each short hold half as long again.
+  prctl(PR_SET_TIMERSLACK, 1000);
+  // The main thread may be stuck in the driver when the supervisor dies.
+  std::thread([] {
+    pollfd channel{channel_fd, POLLRDHUP, 0};
+    while (poll(&channel, 1, -1) <= 0) {
+    }
+    kill(0, SIGKILL);
+  }).detach();
+}
+
+}  // namespace
+
+Link::Link() : page_(map_shared<Page>(page_fd)) {
+  prepare_process();
+  Json hello;
+  try {
+    const std::vector<Device> devices = list_devices();
+    for (const Device& device : devices) hello["devices"].push_back(device.info);
+    executor_.emplace(select_device(devices, std::getenv(device_variable)), page_->pulse);
+    hello["device"] = device();
+  } catch (const InputError& error) {
+    hello["usage"] = error.what();
+  } catch (const NoDevice& error) {
+    hello["error"] = error.what();
+  } catch (const SetupError& error) {
+    hello["error"] = fmt::format("the device cannot be opened: {} returned {}", error.function,
+                                 symbols::status.spell(static_cast<u64>(error.status)));
+  }
+  channel_.send(hello);
+  if (!executor_) _exit(0);
+}
+
+Json Link::next_request() {
+  for (;;) {
+    std::optional<Json> request = channel_.receive(-1);
+    if (!request) _exit(0);
+    if (request->contains("in_flight")) {
+      const std::vector<char> name = request->at("in_flight");
+      const std::string path(name.begin(), name.end());
+      in_flight_ = map_shared<InFlight>(Descriptor(open(path.c_str(), O_RDWR | O_CLOEXEC)).get());
+      reply({});
+      continue;
+    }
+    if (!request->contains("case")) return std::move(*request);
+    const auto& text = request->at("case").get_ref<const std::string&>();
+    announce(text);
+    Case c = parse_case(text, "request");
+    c.repeat = request->at("repeat");
+    reply(run(c, lower(c), request->at("property"), careful_hold));
+  }
+}
+
+void Link::reply(const Verdict& verdict, Json more) {
+  if (verdict.status != Verdict::passed || verdict.retire) more["verdict"] = verdict;
+  channel_.send(more);
+}
+
+void Link::announce(std::string_view text, u64 position) {
+  page_->position.store(position, std::memory_order_relaxed);
+  if (!in_flight_) return;
+  const std::size_t size = text.copy(in_flight_->data(), in_flight_->size());
+  if (announced_ > size) std::fill_n(in_flight_->data() + size, announced_ - size, '\n');
+  announced_ = size;
+}
+
+Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
+                  std::chrono::microseconds hold) {
+  Tally& counts = page_->tally;
+  ++counts.cases.at(property);
+  counts.operations += c.ops.size();
+  reach::count(c, plan, counts.reached);
+  Verdict verdict = executor_->run(plan, c.repeat, hold);
+  counts.bytes_checked += executor_->take_bytes_checked();
+  if (verdict.status == Verdict::passed) ++counts.passed;
+  return verdict;
+}
+
+}  // namespace clstress

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "core/exec/pulse.hpp"
+#include "core/exec/verdict.hpp"
+#include "core/model/needs.hpp"
+#include "core/model/reach.hpp"
+#include "core/reduce/trigger.hpp"
+
+// What passes between the supervisor and a worker: one JSON request and one reply at a time over a
+// socket, and in between a page of shared memory that the worker writes and the supervisor reads.
+namespace clstress {
+
+using Json = nlohmann::json;
+
+// Where a worker finds them.
+inline constexpr int channel_fd = 3;
+inline constexpr int page_fd = 4;
+// The argument that makes clstress or a fuzz target a worker.
+inline constexpr std::string_view worker_flag = "--worker";
+// Selects the device of a worker, or of a fuzz target that runs on its own.
+inline constexpr const char* device_variable = "CLSTRESS_DEVICE";
+
+inline constexpr std::size_t max_properties = 16;
+
+// What a worker has done since the supervisor last collected.
+struct Tally {
+  std::array<u64, max_properties> cases;
+  std::array<u64, max_properties> unsupported;
+  u64 passed;
+  u64 operations;
+  u64 bytes_checked;
+  u64 steered;
+  std::array<u32, reach::cell_count> reached;
+};
+
+struct Page {
+  Pulse pulse;
+  std::atomic<u64> position;  // of the case in flight, in its stream
+  Tally tally;
+};
+
+// The case in flight as a token or as text, padded with blank lines. It is a file in the output
+// folder, so that it survives whatever kills the run.
+using InFlight = std::array<char, 32 * KiB>;
+
+// Driver strings are not always UTF-8.
+inline std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+class Channel {
+ public:
+  explicit Channel(int fd) : fd_(fd) {}
+  // If the other side is gone, the next receive says so.
+  void send(const Json& message) const;
+  // Waits up to that long, or for ever if negative. Returns nothing on a time-out or once closed.
+  std::optional<Json> receive(int milliseconds);
+  [[nodiscard]] bool closed() const { return closed_; }
+
+ private:
+  int fd_;
+  std::string pending_;
+  bool closed_ = false;
+};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, platform, driver_version, version,
+                                   major_version, minor_version, address_bits, max_allocation,
+                                   base_alignment, max_group, max_local, timer_resolution, cpu,
+                                   simulator, kernels, recompiles, doubles, out_of_order,
+                                   non_uniform, device_enqueue)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Condition, field, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detour, trigger, one_in)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, kind, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, symptom, where, expected, actual, rule, op, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, status, failure, reason, executions, retire)
+
+}  // namespace clstress
