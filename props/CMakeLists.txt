@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clstress_props STATIC ${sources})
+target_link_libraries(clstress_props PUBLIC clstress_core rapidcheck)

@@ -1,0 +1,27 @@
+#include "props/builder.hpp"
+
+namespace clstress {
+
+bool Builder::try_add(const Op& op) {
+  try {
+    add(op);
+    return true;
+  } catch (const Illegal&) {
+    return false;
+  }
+}
+
+u64 Builder::size_cap() {
+  // The weights fall about as the cost rises, so that each class gets a like share of the time.
+  constexpr std::array<u64, 7> caps{96, 1200, 18 * KiB, 280 * KiB, 2100 * KiB, 9 * MiB, 34 * MiB};
+  const u64 cap = setup.max_size != 0 ? setup.max_size
+                                      : caps[draw.weighted({700, 1300, 1300, 900, 130, 12, 2})];
+  return std::min(cap, setup.device.max_allocation);
+}
+
+Style Builder::style() {
+  constexpr std::array styles{Style::noise, Style::runs, Style::finite, Style::zeros, Style::ones};
+  return styles[draw.weighted({10, 7, 1, 1, 1})];
+}
+
+}  // namespace clstress

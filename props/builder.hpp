@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/model/model.hpp"
+#include "core/ops/ops.hpp"
+#include "props/draw.hpp"
+
+namespace clstress {
+
+// What a generator needs to know besides its random numbers.
+struct Setup {
+  DeviceInfo device;
+  u64 index = 0;  // of the case in its run: later cases use more kernel shapes
+  u64 seed = 0;
+  // Bounds on buffer sizes; a max_size of 0 leaves them to the generator.
+  u64 min_size = 1;
+  u64 max_size = 0;
+};
+
+// Grows a case and its model together, so that a generator cannot make an illegal one.
+class Builder {
+ public:
+  Builder(const Setup& for_setup, const rc::Random& random) : setup(for_setup), draw(random) {
+    c_.ops.reserve(12);
+  }
+
+  Id new_id() { return ++last_id_; }
+  void reserve_ids(Id highest) { last_id_ = std::max(last_id_, highest); }
+  // Throws Illegal.
+  void add(Op op) {
+    model.apply(op);
+    c_.ops.push_back(std::move(op));
+  }
+  bool try_add(const Op& op);
+  [[nodiscard]] std::size_t size() const { return c_.ops.size(); }
+  PlannedCase finish() && { return {std::move(c_), std::move(model).finish()}; }
+
+  // The largest buffer that this case should have. Small cases are cheap and so are common.
+  u64 size_cap();
+  Style style();
+  // Gives an operation that has contents a seed and a style.
+  Op& with_data(Op& op, Style chosen) {
+    return op.set(field::style, chosen).set(field::seed, draw.seed());
+  }
+
+  const Setup& setup;
+  Draw draw;
+  Model model;
+
+ private:
+  Case c_;
+  Id last_id_ = 0;
+};
+
+constexpr bool has_contents(Alloc alloc) { return alloc != Alloc::none && alloc != Alloc::alloc; }
+
+}  // namespace clstress

@@ -1,0 +1,258 @@
+#include "props/composer.hpp"
+
+#include "props/shapes.hpp"
+
+namespace clstress {
+namespace {
+
+struct Leaning {
+  const OpKind* kind;
+  u32 weight;
+  u32 percent_on;
+};
+
+// Pauses and checkpoints are never drawn: they only cost time.
+constexpr auto leanings = std::to_array<Leaning>({
+    {&op::marker, 4, 40},       {&op::barrier, 4, 35},     {&op::fill, 10, 50},
+    {&op::write, 10, 50},       {&op::read, 10, 50},       {&op::copy, 10, 50},
+    {&op::migrate, 5, 25},      {&op::map, 8, 40},         {&op::unmap, 8, 100},
+    {&op::write_rect, 10, 35},  {&op::read_rect, 10, 35},  {&op::copy_rect, 10, 35},
+    {&op::kernel_store, 8, 25}, {&op::kernel_copy, 8, 25}, {&op::ndrange, 3, 8},
+    {&op::buffer, 2, 60},       {&op::sub_buffer, 6, 50},  {&op::queue, 4, 60},
+    {&op::flush, 2, 30},        {&op::finish, 2, 40},      {&op::wait, 4, 50},
+    {&op::user_event, 5, 40},   {&op::set_event, 3, 80},   {&op::callback, 5, 25},
+    {&op::on_destroy, 4, 15},   {&op::retain, 2, 15},      {&op::release, 4, 30},
+    {&op::query, 5, 25},        {&op::profile, 4, 30},
+});
+
+bool is_on(const Swarm& swarm, const OpKind& kind) { return swarm.weights[op_index(kind)] > 0; }
+
+}  // namespace
+
+Swarm Swarm::random(Builder& builder) {
+  Draw& draw = builder.draw;
+  Swarm swarm;
+  for (const Leaning& leaning : leanings) {
+    if (draw.percent(leaning.percent_on)) swarm.weights[op_index(*leaning.kind)] = leaning.weight;
+  }
+  // At least one command moves data.
+  swarm.weights[op_index(*leanings[draw.between(2, 5)].kind)] += 5;
+  if (!is_on(swarm, op::map)) swarm.weights[op_index(op::unmap)] = 0;
+  if (!is_on(swarm, op::user_event)) swarm.weights[op_index(op::set_event)] = 0;
+  if (!builder.setup.device.kernels) {
+    for (const OpKind* kind : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
+      swarm.weights[op_index(*kind)] = 0;
+    }
+  }
+  swarm.size_cap = builder.size_cap();
+  swarm.wait_percent = draw.pick({0, 20, 60});
+  swarm.event_percent =
+      is_on(swarm, op::user_event) ? draw.pick({70, 100}) : draw.pick({0, 50, 100});
+  swarm.flags_percent = draw.pick({0, 15, 50});
+  swarm.blocking_percent = draw.pick({0, 30, 70});
+  swarm.same_buffer_percent = draw.pick({0, 30, 80});
+  swarm.long_lists = draw.one_in(4);
+  swarm.sparse = builder.setup.max_size == 0 && draw.one_in(100);
+  return swarm;
+}
+
+const OpKind& Composer::pick_kind() { return *op_kinds()[b_.draw.weighted(swarm.weights)]; }
+
+std::optional<Op> Composer::propose(const OpKind& kind) {
+  Op op(kind);
+  Draw& draw = b_.draw;
+  if (op.has(field::style)) b_.with_data(op, b_.style());
+  if (op.has(field::skew)) op.set(field::skew, draw.skew());
+  bool possible = true;
+  if (op.has(field::width)) {
+    possible = propose_rect(op);
+  } else if (op.has(field::type)) {
+    possible = propose_kernel(op);
+  } else if (op.has(field::dimensions)) {
+    shape_range(b_, op, b_.setup.device.simulator ? 32 : 256);
+  } else if (op.is(op::unmap)) {
+    possible = propose_unmap(op);
+  } else if (op.is(op::buffer)) {
+    propose_buffer(op);
+  } else if (op.is(op::sub_buffer)) {
+    possible = propose_sub_buffer(op);
+  } else if (op.is(op::queue)) {
+    const DeviceInfo& device = b_.setup.device;
+    op.set(field::new_queue, b_.new_id());
+    op.set(field::out_of_order, device.out_of_order && draw.one_in(2));
+    op.set(field::profiled, draw.percent(is_on(swarm, op::profile) ? 80 : 30));
+    op.set(field::with_properties, device.major_version >= 2 && draw.one_in(2));
+  } else if (op.is(op::user_event)) {
+    op.set(field::new_event, b_.new_id());
+  } else if (op.has(field::of_event) || op.is(op::wait)) {
+    possible = propose_event_use(op);
+  } else if (op.has(field::object) || op.is(op::on_destroy)) {
+    possible = propose_object_use(op);
+  } else if (op.has(field::buffer) || op.has(field::src)) {
+    possible = propose_transfer(op);
+  }
+  if (!possible || (op.is(op::finish) && !b_.model.held.empty())) return std::nullopt;
+  if (op.has(field::queue)) op.set(field::queue, pick<Queue>()->id);
+  if (is_command(kind)) propose_ordering(op);
+  return op;
+}
+
+bool Composer::order_after(Op& op, const Access& earlier) {
+  Model& model = b_.model;
+  const Event* event = model.find<Event>(earlier.event);
+  const Queue& queue = *model.find<Queue>(earlier.queue);
+  const bool has_event = event != nullptr && event->references > 0;
+  if (has_event && (queue.references == 0 || b_.draw.percent(75))) {
+    op.events.insert(op.events.begin() + b_.draw.below(op.events.size() + 1), event->id);
+    return true;
+  }
+  if (queue.references == 0) return false;
+  if (queue.id == op[field::queue] && b_.draw.one_in(2)) {
+    return b_.try_add(Op(op::barrier, {{field::queue, queue.id}}));
+  }
+  if (queue.in_order() && b_.draw.one_in(2)) {
+    op.set(field::queue, queue.id);
+    return true;
+  }
+  if (model.held.empty() && b_.draw.one_in(3)) {
+    return b_.try_add(Op(op::finish, {{field::queue, queue.id}}));
+  }
+  op.events.push_back(b_.new_id());
+  return b_.try_add(Op(b_.draw.one_in(4) ? op::barrier : op::marker,
+                       {{field::queue, queue.id}, {field::event, op.events.back()}}));
+}
+
+bool Composer::place(Op op) {
+  constexpr int most_repairs = 6;
+  for (int repairs = 0; repairs < most_repairs; ++repairs) {
+    try {
+      b_.add(op);
+      return true;
+    } catch (const Illegal& illegal) {
+      if (!illegal.after || !order_after(op, *illegal.after)) return false;
+    }
+  }
+  return false;
+}
+
+void Composer::prepare(const OpKind& kind) {
+  Model& model = b_.model;
+  const auto wait_for = [&](const Event* event) {
+    if (event == nullptr || !model.held.empty()) return;
+    Op wait(op::wait);
+    wait.events = {event->id};
+    b_.try_add(wait);
+  };
+  if (&kind == &op::profile) {
+    wait_for(pick<Event>([&](const Event& e) { return !e.is_user() && !model.is_complete(e); }));
+  }
+  // The host may store into a mapping only once it knows that the map is complete.
+  const auto unseen = [&](const Mapping& mapping) { return !model.host.includes(mapping.stamp); };
+  if (&kind == &op::unmap && model.held.empty() && pick<Mapping>(unseen) != nullptr &&
+      b_.draw.percent(85)) {
+    model.each<Queue>([&](const Queue& queue) {
+      if (queue.references > 0 && !model.host.includes(queue.everything)) {
+        b_.try_add(Op(op::finish, {{field::queue, queue.id}}));
+      }
+    });
+  }
+}
+
+void Composer::follow_up(const Op& op) {
+  Draw& draw = b_.draw;
+  if (op.is(op::buffer) && !has_contents(op.as<Alloc>(field::alloc)) &&
+      op[field::size] <= swarm.size_cap && draw.percent(90)) {
+    // Fresh contents are unknown, and unknown bytes check nothing.
+    const Id id = op.id(field::new_buffer);
+    const bool by_write = b_.model.get<Buffer>(id).host_writes() && draw.percent(80);
+    Op first(by_write ? op::write : op::fill,
+             {{field::buffer, id}, {field::size, op[field::size]}});
+    place(b_.with_data(first, Style::noise));
+  }
+  // An open mapping locks its buffer, so most are soon closed.
+  if (op.is(op::map) && draw.percent(60)) step(op::unmap);
+}
+
+bool Composer::step(const OpKind& kind) {
+  prepare(kind);
+  const std::optional<Op> op = propose(kind);
+  if (!op || !place(*op)) return false;
+  follow_up(*op);
+  return true;
+}
+
+void Composer::compare_timestamps() {
+  const Event* first = pick<Event>([&](const Event& e) {
+    const Queue& queue = *b_.model.find<Queue>(e.queue);
+    return !e.is_user() && queue.profiled() && queue.references > 0;
+  });
+  std::optional<Op> second = propose(pick_kind());
+  if (first == nullptr || !second || !is_command(*second->kind)) return;
+  const Id earlier = first->id;
+  const Id later = b_.new_id();
+  second->set(field::queue, first->queue).set(field::event, later);
+  Op wait(op::wait);
+  wait.events = {earlier};
+  b_.try_add(wait);
+  b_.add(Op(op::pause,
+            {{field::milliseconds, b_.setup.device.timer_resolution / 250'000 % 1000 + 1}}));
+  if (!place(*second)) return;
+  wait.events = {later};
+  b_.try_add(wait);
+  b_.try_add(Op(op::profile, {{field::of_event, later}, {field::since, earlier}}));
+}
+
+void Composer::inspect() {
+  Model& model = b_.model;
+  Draw& draw = b_.draw;
+  // In random order, since a dependency shows as missed only if its user event is set last.
+  while (model.gates_in_use != 0 && step(op::set_event)) {
+  }
+
+  // What the host may not read is copied to where it may.
+  const std::vector<Id> objects = model.defined;
+  for (const Id id : objects) {
+    const Buffer* buffer = model.find<Buffer>(id);
+    if (buffer == nullptr || buffer->references == 0 || buffer->host_reads() ||
+        buffer->size > swarm.size_cap) {
+      continue;
+    }
+    const u64 size = buffer->size;
+    const Id staging = b_.new_id();
+    b_.try_add(
+        Op(op::buffer,
+           {{field::new_buffer, staging}, {field::size, size}, {field::alloc, Alloc::none}}));
+    place(Op(op::copy, {{field::src, id}, {field::dst, staging}, {field::size, size}}));
+  }
+
+  if (is_on(swarm, op::profile) && draw.one_in(12)) compare_timestamps();
+  if (!is_on(swarm, op::profile) && !is_on(swarm, op::query)) return;
+  for (const Id id : objects) {
+    const Queue* queue = model.find<Queue>(id);
+    if (queue != nullptr && queue->references > 0) b_.try_add(Op(op::finish, {{field::queue, id}}));
+  }
+  for (const Id id : objects) {
+    const Event* event = model.find<Event>(id);
+    if (is_on(swarm, op::profile) && event != nullptr && event->references > 0 &&
+        !event->is_user() && model.find<Queue>(event->queue)->profiled()) {
+      b_.try_add(Op(op::profile, {{field::of_event, id}}));
+    }
+  }
+  for (u64 n = is_on(swarm, op::query) ? draw.below(16) : 0; n > 0; --n) step(op::query);
+}
+
+void build_sequence(Builder& builder) {
+  Composer composer(builder);
+  Draw& draw = builder.draw;
+  const Swarm& swarm = composer.swarm;
+  for (u64 n = draw.between(1, 3); n > 0; --n) composer.step(op::buffer);
+  for (const OpKind* kind : {&op::queue, &op::sub_buffer, &op::user_event}) {
+    for (u64 n = is_on(swarm, *kind) ? draw.between(1, 2) : 0; n > 0; --n) composer.step(*kind);
+  }
+  if (is_on(swarm, op::profile) && !is_on(swarm, op::queue)) composer.step(op::queue);
+  const u64 longest = swarm.size_cap > MiB ? 8 : draw.one_in(100) ? 300 : 36;
+  for (u64 n = draw.between(2, longest); n > 0; --n) composer.step(composer.pick_kind());
+  composer.inspect();
+}
+
+}  // namespace clstress
