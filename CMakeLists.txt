@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.22)
+project(clstress VERSION 0.1.0 DESCRIPTION "Fuzzing and stress harness for OpenCL drivers"
+        LANGUAGES CXX)
+
+option(CLSTRESS_WERROR "Treat warnings as errors" OFF)
+option(CLSTRESS_TESTS "Build the tests, the fault layer and the benchmarks" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(GNUInstallDirs)
+include(cmake/embed.cmake)
+
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                    $<$<BOOL:${CLSTRESS_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+# A driver may need a newer libstdc++ than the system's, and can load its own only if we have not
+# loaded another. For the same reason no shared C++ library is linked.
+add_link_options(-static-libstdc++ -static-libgcc)
+
+add_subdirectory(core)
+add_subdirectory(props)
+add_subdirectory(reports)
+add_subdirectory(campaign)
+add_subdirectory(cli)
+add_subdirectory(fuzz)
+add_subdirectory(tests/faults)

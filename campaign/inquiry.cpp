@@ -1,0 +1,155 @@
+#include "campaign/inquiry.hpp"
+
+#include "core/reduce/signature.hpp"
+
+namespace clstress {
+namespace {
+
+const std::string merely_slow = "slow enough to be taken for a hang";
+
+bool is_hang(const Failure& failure) { return failure.symptom.kind == FailureKind::hang; }
+
+// Whether the worker stays on its case for the whole time-out.
+bool stays_stuck(Worker& worker, Patience patience) {
+  const u64 position = worker.page().position;
+  return worker.wait(patience).kind == Response::overdue && worker.page().position == position;
+}
+
+}  // namespace
+
+std::optional<std::string> Inquiry::handle(const Incident& incident, double cost,
+                                           std::unique_ptr<Worker> stuck) {
+  ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+  if (std::optional<std::string> name = ledger_.count_repeat(incident, cost)) return name;
+  const Clock::time_point start = Clock::now();
+  std::optional<std::string> name = investigate(incident, cost, std::move(stuck));
+  last_used_ = Clock::now();
+  ledger_.add_triage_time(seconds_since(start));
+  return name;
+}
+
+std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
+                                                        const Incident& incident, double cost) {
+  // If the search was cut short, the entry stays as it is.
+  if (context_.is_past(shrink_allowance)) return std::nullopt;
+  ledger_.note_elusive(incident.failure.symptom);
+  if (incident.spoiled) {
+    ledger_.withdraw(ticket, "failed only in a worker that had seen another failure");
+    return std::nullopt;
+  }
+  const std::string name = signature(incident.failure.symptom, "unreproduced");
+  if (ledger_.name(ticket, name, incident, nullptr, cost)) {
+    Specimen specimen{incident.original, incident.failure};
+    triage_.rate(specimen);
+    specimen.attempts = std::max<u64>(specimen.attempts, 1000);
+    ledger_.publish(ticket, specimen, 0);
+  }
+  return name;
+}
+
+std::optional<std::string> Inquiry::investigate(const Incident& incident, double cost,
+                                                std::unique_ptr<Worker> stuck) {
+  const Ledger::Ticket ticket = ledger_.open(incident);
+  const bool thorough = !ledger_.is_elusive(incident.failure.symptom);
+  std::optional<Specimen> found = triage_.reproduce(incident, thorough && !stuck);
+  if (!found && stuck) {
+    if (!stays_stuck(*stuck, context_.full_patience())) {
+      context_.slowness = context_.slowness * 2;
+      ledger_.dismiss(ticket);
+      return std::nullopt;
+    }
+    if (thorough) found = triage_.reproduce(incident, true);
+  }
+  stuck.reset();
+  if (!found) return settle_unreproduced(ticket, incident, cost);
+
+  const Specimen whole = *found;
+  Specimen& specimen = *found;
+  triage_.shrink(specimen);
+  // Half a shrink has no name, and might pass a known bug off as a new one.
+  const auto cut_short = [&] {
+    return cancelled || (!specimen.shrunk && context_.is_past(shrink_allowance));
+  };
+  const auto name_now = [&] {
+    return specimen.shrunk ? signature(specimen.failure.symptom, specimen.planned)
+                           : signature(specimen.failure.symptom, "unshrunk");
+  };
+  if (cut_short()) return std::nullopt;
+  const bool rated_here = !is_hang(specimen.failure) && !ledger_.has(name_now());
+  if (rated_here && !triage_.rate(specimen)) {
+    // It is flaky, so many of the candidates that passed did so by luck.
+    triage_.shrink(specimen);
+    if (cut_short()) return std::nullopt;
+    triage_.rate(specimen);
+  }
+
+  const std::string name = name_now();
+  if (!ledger_.name(ticket, name, incident, specimen.shrunk ? &specimen : nullptr, cost))
+    return name;
+  if (is_hang(specimen.failure)) {
+    confirmations_.push_back(std::async(std::launch::async, &Inquiry::confirm_hang, this, ticket,
+                                        specimen, whole, triage_.executions));
+  } else {
+    ledger_.publish(ticket, specimen, triage_.executions);
+  }
+  return name;
+}
+
+// Shrinking had little patience. The whole time-out is mostly sleep, so the search goes on beside
+// it.
+void Inquiry::confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole,
+                           u64 executions) {
+  Triage own(context_);
+  const Symptom symptom = specimen.failure.symptom;
+  std::future<bool> hangs =
+      std::async(std::launch::async, [&, planned = specimen.planned, repeat = specimen.attempts] {
+        return Triage(context_).run_patiently(planned, repeat).fails_with(symptom);
+      });
+  own.rate(specimen);
+  own.rest();
+  if (hangs.get()) {
+    ledger_.publish(ticket, specimen, executions);
+    return;
+  }
+  // A hang that comes and goes deserves a second look, and so does the case it was shrunk from.
+  for (Specimen candidate : {specimen, whole}) {
+    if (!own.run_patiently(candidate.planned, candidate.attempts).fails_with(symptom)) continue;
+    ledger_.publish(ticket, candidate, executions);
+    return;
+  }
+  context_.slowness = context_.slowness * 2;
+  ledger_.withdraw(ticket, merely_slow);
+}
+
+void Inquiry::take_up(Incident incident, const std::string& place) {
+  // Of a doubtful failure only the case was kept, so it has to fail again to count.
+  bool fails = !incident.spoiled;
+  if (incident.spoiled) {
+    const std::optional<Specimen> again = triage_.reproduce(incident, true);
+    fails = again.has_value();
+    if (again) incident.failure = again->failure;
+  }
+  const std::optional<std::string> name = fails ? investigate(incident, 0, nullptr) : std::nullopt;
+  if (!name || Folder::place_for(*name) != place) ledger_.folder()->remove(place);
+}
+
+void Inquiry::record_unshrunk(const Incident& incident, const std::string& name, bool known) {
+  ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+  ledger_.record(incident, name, known);
+}
+
+void Inquiry::idle() {
+  if (seconds_since(last_used_) > 10) triage_.rest();
+  std::erase_if(confirmations_, [](std::future<void>& confirmation) {
+    if (confirmation.wait_for(Seconds(0)) != std::future_status::ready) return false;
+    confirmation.get();
+    return true;
+  });
+}
+
+void Inquiry::finish() {
+  triage_.rest();
+  for (std::future<void>& confirmation : std::exchange(confirmations_, {})) confirmation.get();
+}
+
+}  // namespace clstress

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "campaign/context.hpp"
+
+namespace clstress {
+
+// A failure as it was first seen.
+struct Incident {
+  PlannedCase original;
+  Failure failure;
+  std::string token;
+  // The worker had seen another failure, so this one counts only if a fresh worker shows it too.
+  bool spoiled = false;
+  // Up to that many of the cases that the worker ran just before, oldest first.
+  std::function<std::vector<Case>(std::size_t)> history = {};
+};
+
+// A case that is known to fail in a fresh worker, if it is run `attempts` times.
+struct Specimen {
+  PlannedCase planned;
+  Failure failure;
+  u64 attempts = 1;
+  bool shrunk = false;
+  u64 replays_failed = 0;
+  u64 replays_tried = 0;
+};
+
+// Reproduces, shrinks and rates failures, in workers of its own.
+class Triage {
+ public:
+  explicit Triage(Context& context);
+
+  // Tries the case once, then often, and if `thorough`, very often and after its history.
+  std::optional<Specimen> reproduce(const Incident& incident, bool thorough);
+  // Leaves `shrunk` unset if it ran out of time.
+  void shrink(Specimen& specimen);
+  // Replays it 10 times. Returns false if that shows `attempts` to be too few, and raises them.
+  bool rate(Specimen& specimen);
+  // One run in a fresh worker, with the whole time-out.
+  Verdict run_patiently(const PlannedCase& planned, u64 repeat);
+  // Ends its workers.
+  void rest();
+
+  u64 executions = 0;
+
+ private:
+  Verdict run(const Case& c, const Plan& plan, u64 repeat);
+  Verdict run_for(const PlannedCase& planned, double seconds);
+  void reduce(Specimen& specimen, bool always_fresh);
+  void prefer_order(Specimen& specimen);
+  [[nodiscard]] bool out_of_time() const;
+
+  Context& context_;
+  Runner runner_;
+  Clock::time_point started_ = Clock::now();
+};
+
+}  // namespace clstress

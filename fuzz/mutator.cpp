@@ -1,0 +1,235 @@
+#include "fuzz/mutator.hpp"
+
+#include "props/errors.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr std::size_t longest_case = 48;
+constexpr u64 largest_work = 256 * MiB;
+
+// What a mutation may use while the case is being rebuilt. `op` is the next to go in.
+struct Site {
+  Builder& builder;
+  Composer& composer;
+  const Op& op;
+};
+
+// A new value for one of these would have the driver compile a new kernel.
+bool shapes_a_kernel(const Op& op, const Field& field) {
+  if (op.has(field::dimensions)) return &field != &field::queue && &field != &field::beyond;
+  const bool sized = op.as<Local>(field::local) == Local::automatic && &field == &field::size;
+  return sized || &field == &field::type || &field == &field::local ||
+         &field == &field::local_size[0];
+}
+
+const Field& pick_field(const Site& site) {
+  for (;;) {
+    const Field& field = *site.builder.draw.pick(site.op.kind->fields);
+    if (!shapes_a_kernel(site.op, field)) return field;
+  }
+}
+
+// Each mutation adds what should stand in place of site.op, and returns whether it did.
+bool remove(const Site& /*site*/) { return true; }
+
+bool insert(const Site& site) {
+  site.composer.step(site.composer.pick_kind());
+  return false;
+}
+
+bool insert_any_kind(const Site& site) {
+  const OpKind& kind = *site.builder.draw.pick(op_kinds());
+  const bool idle = &kind == &op::pause || &kind == &op::checkpoint || &kind == &op::device_enqueue;
+  if (!idle) site.composer.step(kind);
+  return false;
+}
+
+bool repeat(const Site& site) {
+  Op again = site.op;
+  again.each([&](const Field& field, u64& value) {
+    if (field.type == FieldType::definition && value != 0) value = site.builder.new_id();
+    if (field.type == FieldType::seed) value = site.builder.draw.seed();
+  });
+  site.composer.place(again);
+  return false;
+}
+
+// Takes some fields, or all, from a fresh proposal of the same kind.
+bool redraw(const Site& site) {
+  Draw& draw = site.builder.draw;
+  for (int tries = 0; tries < 3 && !site.op.kind->fields.empty(); ++tries) {
+    const std::optional<Op> fresh = site.composer.propose(*site.op.kind);
+    if (!fresh) return false;
+    Op op = site.op;
+    const u64 percent = draw.pick({20, 50, 100});
+    fresh->each([&](const Field& field, u64 value) {
+      const bool keeps_name = field.type == FieldType::definition && op[field] != 0;
+      if (keeps_name || !(percent == 100 || (draw.percent(percent) && !shapes_a_kernel(op, field))))
+        return;
+      op.set(field, value);
+      if (field.type == FieldType::events) op.events = fresh->events;
+    });
+    if (site.composer.place(op)) return true;
+  }
+  return false;
+}
+
+bool nudge(const Site& site) {
+  Draw& draw = site.builder.draw;
+  for (int tries = 0; tries < 4 && !site.op.kind->fields.empty(); ++tries) {
+    Op op = site.op;
+    const Field& field = pick_field(site);
+    const u64 value = op[field];
+    const u64 unit =
+        op.has(field::type) ? element_types[op[field::type]].size() : op[field::pattern];
+    if (field.type == FieldType::choice && &field != &field::invalid) {
+      op.set(field, draw.below(field.choices.size()));
+    } else if (field.is_number() && !op.is(op::pause)) {
+      const u64 nearby = draw.pick({value + unit, value - unit, value * 2, value / 2 / unit * unit,
+                                    draw.edge(0, value / unit * 4 + 16) * unit, field.simplest});
+      op.set(field, std::min({nearby, field.max, std::max(value, site.composer.swarm.size_cap)}));
+    } else {
+      continue;
+    }
+    if (site.composer.place(op)) return true;
+  }
+  return false;
+}
+
+// Holds the command behind a new user event, which stays unset to the end of the case.
+bool hold_back(const Site& site) {
+  if (!is_command(*site.op.kind)) return false;
+  Op op = site.op;
+  const Id gate = site.builder.new_id();
+  if (!site.builder.try_add(Op(op::user_event, {{field::new_event, gate}}))) return false;
+  op.events.insert(op.events.begin() + site.builder.draw.below(op.events.size() + 1), gate);
+  if (op[field::event] == 0) op.set(field::event, site.builder.new_id());
+  return site.composer.place(op.set(field::blocking, false));
+}
+
+struct Mutation {
+  std::string_view name;
+  u32 weight;
+  bool (*apply)(const Site&);
+};
+constexpr auto mutations = std::to_array<Mutation>({
+    {"remove", 3, remove},
+    {"insert", 5, insert},
+    {"insert any kind", 5, insert_any_kind},
+    {"repeat", 1, repeat},
+    {"redraw", 10, redraw},
+    {"nudge", 8, nudge},
+    {"hold back", 1, hold_back},
+});
+
+const Mutation& pick_mutation(Draw& draw) {
+  std::array<u32, mutations.size()> weights{};
+  std::ranges::transform(mutations, weights.begin(), &Mutation::weight);
+  return mutations[draw.weighted(weights)];
+}
+
+bool is_invalid(const Op& op) { return op[field::invalid] != 0; }
+bool fails_an_event(const Op& op) { return op.as<Outcome>(field::outcome) == Outcome::failed; }
+
+// Adds the operation, cut down to its buffers if they have become too small for it.
+void keep(Builder& builder, Composer& composer, Op op) {
+  if (composer.place(op)) return;
+  const Id target = op.id(field::buffer) + op.id(field::dst) + op.id(field::parent);
+  if (builder.model.find<Buffer>(target) == nullptr) return;
+  if (const std::optional<Op> fresh = composer.propose(*op.kind)) {
+    fresh->each([&](const Field& field, u64 value) {
+      if (field.type != FieldType::definition && field.type != FieldType::events)
+        op.set(field, value);
+    });
+    composer.place(op);
+  }
+}
+
+}  // namespace
+
+Mutator::Mutator(const DeviceInfo& device, bool invalid_calls, bool failed_events)
+    : setup_{.device = device}, invalid_calls_(invalid_calls), failed_events_(failed_events) {}
+
+bool Mutator::admits(const Case& c, const Plan& plan) const {
+  return c.repeat == 1 && std::ranges::count_if(c.ops, is_invalid) <= (invalid_calls_ ? 1 : 0) &&
+         (failed_events_ || !plan.disposable) && plan.work <= largest_work &&
+         plan.paused <= 10'000 && lacking(setup_.device, plan.needs).empty();
+}
+
+PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
+  ++setup_.index;
+  Builder builder(setup_, rc::Random({seed, setup_.index, 0, 0}));
+  Draw& draw = builder.draw;
+  if (c.ops.empty() || draw.one_in(8)) {
+    invalid_calls_ ? build_errors(builder) : build_sequence(builder);
+    return std::move(builder).finish();
+  }
+
+  Composer composer(builder);
+  builder.reserve_ids(highest_id(c));
+  for (const Op& op : c.ops) {
+    // Proposals may then use the whole of each buffer, sparse ones aside.
+    if (op.is(op::buffer) && op[field::size] < GiB) {
+      composer.swarm.size_cap = std::max(composer.swarm.size_cap, op[field::size]);
+    }
+  }
+  const u64 edits = edit ? draw.pick({1, 2, 4, 8}) : 0;
+  bool has_invalid = false;
+  for (const Op& op : std::span(c.ops).first(std::min(c.ops.size(), longest_case))) {
+    if (fails_an_event(op) || (is_invalid(op) && has_invalid)) continue;
+    if (is_invalid(op)) {
+      Op other = op;
+      if (draw.percent(70)) distort(builder, other);
+      has_invalid = draw.percent(80) && (add_as_invalid(builder, other) || builder.try_add(op));
+    } else if (draw.below(c.ops.size()) >= edits ||
+               !pick_mutation(draw).apply({builder, composer, op})) {
+      keep(builder, composer, op);
+    }
+  }
+  for (u64 more = draw.below(3); builder.size() == 0 || more-- > 0;) {
+    composer.step(builder.model.storages.empty() ? op::buffer : composer.pick_kind());
+  }
+  if (invalid_calls_ && !has_invalid) add_invalid_call(builder, composer);
+  if (!invalid_calls_ && draw.one_in(8)) composer.inspect();
+  return std::move(builder).finish();
+}
+
+PlannedCase Mutator::mutate(const Case& c, u64 seed) { return admissible(c, seed, true); }
+
+PlannedCase Mutator::cross(const Case& first, const Case& second, u64 seed) {
+  Draw draw{rc::Random(seed)};
+  Case child;
+  child.ops.assign(first.ops.begin(), first.ops.begin() + draw.below(first.ops.size() + 1));
+  // The tail of the second works on the buffers of the first, wherever it has lost its own.
+  std::vector<Id> buffers;
+  for (const Op& op : child.ops) {
+    if (op.has(field::new_buffer)) buffers.push_back(op.id(field::new_buffer));
+  }
+  const std::size_t head = child.ops.size();
+  const std::size_t cut = buffers.empty() ? 0 : draw.below(second.ops.size() + 1);
+  append(child, second);
+  for (std::size_t lost = head; lost < head + cut; ++lost) {
+    const Id id = child.ops[lost].id(field::new_buffer);
+    if (id != 0) substitute(child, id, draw.pick(buffers));
+  }
+  child.ops.erase(child.ops.begin() + head, child.ops.begin() + head + cut);
+  prune(child);
+  return admissible(child, seed, false);
+}
+
+PlannedCase Mutator::admissible(const Case& c, u64 seed, bool edit) {
+  for (int tries = 0;; ++tries) {
+    PlannedCase made = rebuild(tries < 4 ? c : Case(), seed, edit);
+    const auto seeded =
+        std::ranges::find_if(made.c.ops, [](const Op& op) { return op.has(field::seed); });
+    if (!admits(made.c, made.plan) || seeded == made.c.ops.end()) continue;
+    if (shard_count > 1) {
+      seeded->set(field::seed, (*seeded)[field::seed] / shard_count * shard_count + shard_index);
+      made.plan = lower(made.c);
+    }
+    return made;
+  }
+}
+
+}  // namespace clstress

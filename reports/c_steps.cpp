@@ -1,0 +1,238 @@
+#include "reports/c_steps.hpp"
+
+#include <fmt/format.h>
+
+#include "core/case/text.hpp"
+
+namespace clstress {
+namespace {
+
+// A reproducer is run by hand and can afford to be sure.
+constexpr u64 hold_microseconds = 200'000;
+
+std::string number(u64 value) {
+  return value >= 2 * GiB ? fmt::format("{:#x}ull", value) : std::to_string(value);
+}
+
+std::string content(const Content& c, std::string_view phase_step = "") {
+  constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "POISON");
+  const std::string_view style = styles.at(static_cast<std::size_t>(c.style));
+  return c.is_pattern() ? fmt::format("pattern({}, {}, {}, {}{})", style, c.start, c.period,
+                                      c.phase, phase_step)
+                        : fmt::format("data({}, {}{})", style, c.phase, phase_step);
+}
+
+u64 phase_step(const Piece& from, const Piece& to) {
+  return (u64{to.content.phase} + from.content.period - from.content.phase) % from.content.period;
+}
+
+// How many times the first `group` pieces recur at even steps, as the rows of a rectangle do.
+std::size_t recurrences(std::span<const Piece> pieces, std::size_t group) {
+  std::size_t i = group;
+  for (; i < pieces.size(); ++i) {
+    const Piece& before = pieces[i - group];
+    const Piece& here = pieces[i];
+    const Piece& first = pieces[i % group];
+    const Piece& second = pieces[i % group + group];
+    const auto kind = [](const Piece& p) {
+      return std::tuple(p.size, p.content.style, p.content.start, p.content.period);
+    };
+    if (kind(here) != kind(before) || here.begin - before.begin != second.begin - first.begin ||
+        phase_step(before, here) != phase_step(first, second)) {
+      break;
+    }
+  }
+  return i / group;
+}
+
+class Writer {
+ public:
+  explicit Writer(const PlannedCase& planned)
+      : c_(planned.c),
+        plan_(planned.plan),
+        names_(slot_names(plan_)),
+        sizes_(names_.size()),
+        lent_(names_.size()) {}
+
+  CSteps write() && {
+    constexpr auto types = words("", "cl_command_queue ", "cl_mem ", "cl_event ", "cl_kernel ",
+                                 "unsigned char *", "unsigned char *", "callback *");
+    for (Slot slot = main_queue_slot + 1; slot < names_.size(); ++slot) {
+      const SlotKind kind = plan_.slots[slot].kind;
+      line("{}{} = {};", types.at(static_cast<std::size_t>(kind)), names_[slot],
+           kind == SlotKind::callback ? "calloc(1, sizeof(callback))" : "NULL");
+    }
+    const std::vector<std::string> objects = object_names(c_);
+    u64 shown = max_u64;
+    for (const Step& step : plan_.steps) {
+      if (std::exchange(shown, step.op) != step.op) {
+        out_.statements += '\n';
+        line("/* {} */", step.op < c_.ops.size() ? format_op(c_.ops[step.op], objects)
+                                                 : "Finish, compare every buffer, and release.");
+      }
+      std::visit([this](const auto& action) { put(action); }, step.action);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  template <typename... Values>
+  void line(fmt::format_string<Values...> text, Values&&... values) {
+    ((out_.statements += "  ") += fmt::format(text, std::forward<Values>(values)...)) += '\n';
+  }
+
+  [[nodiscard]] std::string argument(const Arg& arg) const {
+    switch (arg.kind) {
+      case Arg::number:
+        return arg.symbols != nullptr ? arg.symbols->spell(arg.value) : number(arg.value);
+      case Arg::null:
+        return "NULL";
+      case Arg::context:
+        return "context";
+      case Arg::device:
+        return "device";
+      case Arg::slot:
+        return names_[arg.index] + (arg.value == 0 ? "" : " + " + number(arg.value));
+      case Arg::slot_out:
+        return '&' + names_[arg.index];
+      case Arg::slots:
+      case Arg::sizes: {
+        std::vector<std::string> items;
+        for (const u64 word : plan_.words_of(arg)) {
+          items.push_back(arg.kind == Arg::slots ? names_[word] : number(word));
+        }
+        return fmt::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
+                           fmt::join(items, ", "));
+      }
+      case Arg::bytes:
+        return fmt::format("BYTES({}, {})", arg.value, content(plan_.pieces[arg.index].content));
+      case Arg::scratch:
+        return "SIZES(0)";
+      case Arg::on_event:
+        return "on_event";
+      case Arg::on_destroy:
+        return "on_destroy";
+    }
+    return {};
+  }
+
+  void put(const step::Call& call) {
+    std::vector<std::string> args;
+    for (const Arg& arg : plan_.args_of(call)) args.push_back(argument(arg));
+    if (call.function->creates) args.emplace_back("&status");
+    std::string status = fmt::format("{}({})", call.function->name, fmt::join(args, ", "));
+    if (call.function->creates)
+      status = fmt::format("({} = {}, status)", names_[call.result], status);
+    const auto code = [&](std::size_t i) {
+      return symbols::status.spell(static_cast<u64>(rule_of(call.defect).codes[i]));
+    };
+    if (call.defect != Defect::none) {
+      line("REFUSED({}, {}, {});", status, code(0), code(1));
+      if (call.result != 0) line("(void){};", names_[call.result]);
+    } else {
+      line("CHECK({});", status);
+    }
+  }
+  void put(const step::GetKernel& get) {
+    if (std::ranges::count(out_.kernels, get.kernel) == 0) out_.kernels.push_back(get.kernel);
+    if (get.kernel.family == Family::device_enqueue)
+      line("create_device_queue({});", device_queue_bytes);
+    line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot],
+         std::ranges::find(out_.kernels, get.kernel) - out_.kernels.begin(), get.fresh, get.group);
+  }
+  void put(const step::Allocate& allocate) {
+    sizes_[allocate.host] = allocate.size;
+    line("{} = host_array({}, {});", names_[allocate.host], number(allocate.size), allocate.skew);
+  }
+  void put(const step::Free& free) {
+    line("{}({}, {});", lent_[free.host] ? "check_guards" : "discard", names_[free.host],
+         number(sizes_[free.host]));
+  }
+  void put(const step::Lend& lend) { lent_[lend.host] = true; }
+  void put(const step::Store& store) {
+    line("store({}, {}, {}, {});", names_[store.pointer], number(store.piece.begin),
+         number(store.piece.size), content(store.piece.content));
+  }
+  void put(const step::Expect& expect) {
+    const std::string what = expect.offset == max_u64 ? "a rectangle of " + names_[expect.buffer]
+                             : expect.offset == 0
+                                 ? names_[expect.buffer]
+                                 : fmt::format("{} from {}", names_[expect.buffer], expect.offset);
+    for (std::span pieces = plan_.pieces_of(expect); !pieces.empty();) {
+      const std::size_t group = recurrences(pieces, 1) >= 3 ? 1 : 2;
+      const std::size_t times = recurrences(pieces, group);
+      if (times < 3) {
+        line("expect(\"{}\", {}, {}, {}, {});", what, names_[expect.pointer],
+             number(pieces[0].begin), number(pieces[0].size), content(pieces[0].content));
+        pieces = pieces.subspan(1);
+        continue;
+      }
+      line("for (size_t i = 0; i < {}; ++i) {{", times);
+      for (std::size_t i = 0; i < group; ++i) {
+        const Piece& next = pieces[i + group];
+        line("  expect(\"{}\", {}, {} + i * {}, {}, {});", what, names_[expect.pointer],
+             number(pieces[i].begin), number(next.begin - pieces[i].begin), number(next.size),
+             content(pieces[i].content, fmt::format(" + i * {}", phase_step(pieces[i], next))));
+      }
+      line("}}");
+      pieces = pieces.subspan(group * times);
+    }
+  }
+  void put(const step::ExpectPointer& expect) {
+    line("EXPECT_EQUAL({} - {}, {});", names_[expect.pointer], names_[expect.host],
+         number(expect.offset));
+  }
+  void put(const step::ExpectAnswer& expect) {
+    const std::string mask =
+        expect.ignored_bits == 0 ? "" : fmt::format(" & ~{}ull", expect.ignored_bits);
+    line("EXPECT_EQUAL(ANSWER({}, {}, {}, {}){}, (uintptr_t)({}){});", expect.function->name,
+         names_[expect.object], symbols::name.spell(expect.name), expect.size, mask,
+         argument(expect.expected), mask);
+  }
+  void put(const step::ExpectState& expect) {
+    const std::string& event = names_[expect.event];
+    if (expect.state == step::State::held) line("expect_held({});", event);
+    if (expect.state == step::State::complete)
+      line("EXPECT_EQUAL(state_of({}), CL_COMPLETE);", event);
+    if (expect.state == step::State::terminated) line("EXPECT_EQUAL(state_of({}) < 0, 1);", event);
+  }
+  void put(const step::Poll& poll) { line("poll_until_complete({});", names_[poll.event]); }
+  void put(const step::ExpectTimes& expect) {
+    line("expect_times({}, {:d}, {});", names_[expect.event], expect.ordered,
+         names_[expect.earlier]);
+  }
+  void put(const step::ExpectCallback& expect) {
+    const std::string& record = names_[expect.callback];
+    if (expect.status < 0) {
+      line("EXPECT_EQUAL(await_callback({}) < 0, 1);", record);
+    } else {
+      line("EXPECT_EQUAL(await_callback({}), {});", record,
+           symbols::execution_status.spell(static_cast<u64>(expect.status)));
+    }
+    if (expect.after != 0)
+      line("EXPECT_EQUAL({}->turn < {}->turn, 1);", names_[expect.after], record);
+  }
+  void put(const step::ExpectNoCallback& expect) {
+    line("EXPECT_EQUAL({}->calls, 0);", names_[expect.callback]);
+  }
+  void put(const step::ExpectReport& expect) {
+    line("check_report({}, {}, {:d});", names_[expect.host], expect.items, expect.from_device);
+  }
+  void put(const step::Pause& pause) { line("pause_for({});", pause.microseconds); }
+  void put(const step::Hold& /*hold*/) {
+    line("pause_for({});", c_.repeat > 64 ? hold_microseconds / 100 : hold_microseconds);
+  }
+
+  const Case& c_;
+  const Plan& plan_;
+  std::vector<std::string> names_;
+  std::vector<u64> sizes_;
+  std::vector<bool> lent_;
+  CSteps out_;
+};
+
+}  // namespace
+
+CSteps c_steps(const PlannedCase& planned) { return Writer(planned).write(); }
+
+}  // namespace clstress
