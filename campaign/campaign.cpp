@@ -82,13 +82,13 @@ void guarded(Ledger& ledger, Task task) {
 void supervise(Context& context, Ledger& ledger, Activity& activity, std::unique_ptr<Worker> first,
                const std::vector<Unfinished>& unfinished) {
   std::vector<std::future<void>> jobs;
-  jobs.reserve(context.options.jobs);
-  for (std::size_t job = 0; job < context.options.jobs; ++job) {
+  jobs.reserve(activity.threads());
+  for (std::size_t job = 0; job < activity.threads(); ++job) {
     jobs.push_back(
         std::async(std::launch::async, [&, job, worker = std::exchange(first, nullptr)]() mutable {
           Inquiry inquiry(context, ledger);
           guarded(ledger, [&] {
-            for (std::size_t i = job; i < unfinished.size(); i += context.options.jobs) {
+            for (std::size_t i = job; i < unfinished.size(); i += activity.threads()) {
               inquiry.take_up(unfinished[i].incident, unfinished[i].place);
             }
             activity.work(job, inquiry, std::move(worker));

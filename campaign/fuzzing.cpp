@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "campaign/stream.hpp"
+#include <thread>
 #include "core/case/text.hpp"
 
 namespace clstress {
@@ -48,14 +48,14 @@ Fuzzing::Fuzzing(Context& context, Ledger& ledger)
   }
 }
 
-Launch Fuzzing::launch(std::size_t property, std::size_t job, u64 restarts) const {
+Launch Fuzzing::launch(std::size_t property, std::size_t thread, u64 restarts) const {
   const Options& options = context_.options;
   const std::string_view name = properties()[property].name;
   Launch launch = target_launch(property, options.device);
   // libFuzzer takes 0 to mean the time of day.
   const u32 seed =
-      stable_hash(fmt::format("{} {} {} {} {:.0f}", options.recipe.seed, options.shard.index, job,
-                              restarts, context_.earlier_seconds * 1000)) >>
+      stable_hash(fmt::format("{} {} {} {} {:.0f}", options.recipe.seed, options.shard.index,
+                              thread, restarts, context_.earlier_seconds * 1000)) >>
           1 |
       1;
   launch.command.push_back(fmt::format("-seed={}", seed));
@@ -65,36 +65,43 @@ Launch Fuzzing::launch(std::size_t property, std::size_t job, u64 restarts) cons
   return launch;
 }
 
-void Fuzzing::work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) {
+std::optional<u64> Fuzzing::allowance(std::size_t property) {
+  constexpr u64 longest_turn = 1000;
+  const Options& options = context_.options;
+  return ledger_.with_summary([&](Summary& summary) -> std::optional<u64> {
+    const u64 limit = options.cases == 0 ? max_u64 : options.cases;
+    if (summary.cases >= limit) return std::nullopt;
+    const auto progress = [&](std::size_t index) {
+      return summary.properties[std::string(properties()[index].name)].cases /
+             properties()[index].share;
+    };
+    // Risky cases may fall behind, but get no more than their share.
+    const bool ahead = progress(property) > progress(options.recipe.properties.front());
+    const u64 most = ahead ? 0 : std::min(longest_turn, limit - summary.cases - promised_);
+    promised_ += most;
+    return most;
+  });
+}
+
+void Fuzzing::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) {
   first.reset();
   const Options& options = context_.options;
-  struct Target {
-    std::size_t property;
-    Lane lane;
-    double seconds = 0;
-  };
-  std::deque<Target> targets;
-  for (const std::size_t property : options.recipe.properties) {
-    targets.push_back({property, Lane(context_, ledger_, inquiry, launch(property, job, 0),
-                                      2 * job + targets.size() + 1)});
-  }
+  const std::size_t property = options.recipe.properties[thread / options.jobs];
+  Lane lane(context_, ledger_, inquiry, launch(property, thread, 0), thread + 1);
   for (u64 restarts = 0; !context_.should_stop();) {
-    const u64 done = ledger_.with_summary([](const Summary& summary) { return summary.cases; });
-    if (options.cases != 0 && done >= options.cases) break;
-    // Each target gets its property's share of the time.
-    Target& target = *std::ranges::min_element(
-        targets, {}, [](const Target& t) { return t.seconds / properties()[t.property].share; });
-    Lane& lane = target.lane;
+    const std::optional<u64> most = allowance(property);
+    if (!most) break;
+    if (*most == 0) {
+      std::this_thread::sleep_for(Watchdog::tick);
+      continue;
+    }
     // A new seed, or the new worker would make the same mutations again.
-    if (lane.runner.is_fresh()) lane.runner.relaunch(launch(target.property, job, ++restarts));
-    const Clock::time_point start = Clock::now();
-    const Response response = lane.search(
-        {{"most", options.cases == 0 ? max_u64 : (options.cases - done - 1) / options.jobs + 1},
-         {"shard", {options.shard.index, options.shard.count}},
-         {"feedback", options.feedback}});
-    target.seconds += seconds_since(start);
+    if (lane.runner.is_fresh()) lane.runner.relaunch(launch(property, thread, ++restarts));
+    const Response response = lane.search({{"most", *most},
+                                           {"shard", {options.shard.index, options.shard.count}},
+                                           {"feedback", options.feedback}});
     Worker& worker = lane.runner.worker();
-    ledger_.collect(worker.page().tally);
+    ledger_.collect(worker.page().tally, [&] { promised_ -= *most; });
     if (Lane::is_trouble(response)) {
       const std::string text = worker.in_flight();
       if (!text.starts_with("clcase")) {

@@ -9,15 +9,21 @@ class Fuzzing : public Activity {
  public:
   Fuzzing(Context& context, Ledger& ledger);
 
-  void work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::size_t threads() const override {
+    return context_.options.jobs * context_.options.recipe.properties.size();
+  }
+  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
   [[nodiscard]] u64 total_cases() const override { return context_.options.cases; }
 
  private:
-  [[nodiscard]] Launch launch(std::size_t property, std::size_t job, u64 restarts) const;
+  [[nodiscard]] Launch launch(std::size_t property, std::size_t thread, u64 restarts) const;
+  // How many cases a worker may run in its next turn: 0 to wait, or nothing to stop.
+  std::optional<u64> allowance(std::size_t property);
 
   Context& context_;
   Ledger& ledger_;
   std::filesystem::path corpus_;
+  u64 promised_ = 0;  // cases that workers have been allowed and have not yet reported
 };
 
 // The properties that have a fuzz target.

@@ -20,11 +20,12 @@ bool stays_stuck(Worker& worker, Patience patience) {
 std::optional<std::string> Inquiry::handle(const Incident& incident, double cost,
                                            std::unique_ptr<Worker> stuck) {
   ledger_.with_summary([](Summary& summary) { ++summary.judged; });
-  if (std::optional<std::string> name = ledger_.count_repeat(incident, cost)) return name;
+  const bool has_time = seconds_ < 0.1 * context_.elapsed() && !context_.should_stop();
+  if (std::optional<std::string> name = ledger_.count_repeat(incident, cost, has_time)) return name;
   const Clock::time_point start = Clock::now();
   std::optional<std::string> name = investigate(incident, cost, std::move(stuck));
   last_used_ = Clock::now();
-  ledger_.add_triage_time(seconds_since(start));
+  seconds_ += seconds_since(start);
   return name;
 }
 
@@ -49,7 +50,7 @@ std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
 
 std::optional<std::string> Inquiry::investigate(const Incident& incident, double cost,
                                                 std::unique_ptr<Worker> stuck) {
-  const Ledger::Ticket ticket = ledger_.open(incident);
+  const Ledger::Ticket ticket = ledger_.open(incident, seconds_);
   const bool thorough = !ledger_.is_elusive(incident.failure.symptom);
   std::optional<Specimen> found = triage_.reproduce(incident, thorough && !stuck);
   if (!found && stuck) {

@@ -23,7 +23,7 @@ class Inquiry {
     return triage_.run_patiently(planned, planned.c.repeat);
   }
 
-  // Ends the spare workers if they have not been needed for a while.
+  // Ends its worker if that has not been needed for a while.
   void idle();
   // Waits for the hangs that are still being confirmed.
   void finish();
@@ -40,6 +40,7 @@ class Inquiry {
   Ledger& ledger_;
   Triage triage_;
   Clock::time_point last_used_;
+  double seconds_ = 0;  // spent here so far
   std::vector<std::future<void>> confirmations_;
 };
 

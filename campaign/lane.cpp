@@ -10,7 +10,7 @@ namespace {
 constexpr double search_patience = 0.15;
 // About what it costs to report a failure, and to start a worker.
 constexpr double report_cost = 0.0005;
-constexpr double restart_cost = 0.08;
+constexpr double restart_cost = 0.04;
 constexpr u64 inconclusive_per_worker = 20;
 constexpr u64 inconclusive_when_lost = 200;
 
@@ -54,8 +54,8 @@ void Lane::settle(const Response& response, Incident incident) {
   const bool overdue = response.kind == Response::overdue;
   const double cost =
       (verdict.retire ? restart_cost : report_cost) + (overdue ? search_patience : 0);
-  std::unique_ptr<Worker> stuck = verdict.retire ? runner.retire() : nullptr;
-  if (!overdue) stuck.reset();
+  std::unique_ptr<Worker> stuck = overdue ? runner.hand_over() : nullptr;
+  if (verdict.retire) runner.retire();
 
   if (response.kind == Response::died && verdict.status == Verdict::inconclusive) {
     // Killed from outside, which says nothing about the case.

@@ -4,12 +4,14 @@
 
 namespace clstress {
 
-// One way of getting cases to the workers. Each job runs work() on a thread of its own.
+// One way of getting cases to the workers. Each thread runs work().
 class Activity {
  public:
   virtual ~Activity() = default;
-  // `first` is the worker that found the device, for one job to use.
-  virtual void work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) = 0;
+  // A job has a second thread for risky cases, so that their many failures do not hold up the rest.
+  [[nodiscard]] virtual std::size_t threads() const = 0;
+  // `first` is the worker that found the device, for one thread to use.
+  virtual void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) = 0;
   // The number of cases there will be, if that is known.
   [[nodiscard]] virtual u64 total_cases() const = 0;
   // Once all jobs are done.

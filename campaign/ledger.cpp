@@ -64,7 +64,8 @@ void Ledger::note_repeat(Entry& entry, double cost) {
   }
 }
 
-std::optional<std::string> Ledger::count_repeat(const Incident& incident, double cost) {
+std::optional<std::string> Ledger::count_repeat(const Incident& incident, double cost,
+                                                bool may_audit) {
   const std::lock_guard lock(mutex_);
   for (Entry& entry : entries_) {
     for (const auto& [symptom, trigger] : entry.triggers) {
@@ -75,8 +76,7 @@ std::optional<std::string> Ledger::count_repeat(const Incident& incident, double
       // A second bug can hide behind the first one's trigger, so some repeats are shrunk anyway.
       const u64 count = entry.finding.count;
       const bool audit = symptom.kind != FailureKind::hang && count >= 8 &&
-                         std::has_single_bit(count) && triage_seconds_ < 0.1 * context_.elapsed() &&
-                         !context_.should_stop();
+                         std::has_single_bit(count) && may_audit;
       if (audit) return std::nullopt;
       note_repeat(entry, cost);
       return entry.name;
@@ -109,7 +109,7 @@ void Ledger::fill(Finding& finding, const PlannedCase& planned, const Failure& f
                  context_.device.platform);
 }
 
-Ledger::Ticket Ledger::open(const Incident& incident) {
+Ledger::Ticket Ledger::open(const Incident& incident, double shrinking_seconds) {
   const Symptom& symptom = incident.failure.symptom;
   Entry entry{
       .state = Entry::pending, .finding = {}, .original_text = format_case(incident.original.c)};
@@ -122,8 +122,7 @@ Ledger::Ticket Ledger::open(const Incident& incident) {
   {
     const std::lock_guard lock(mutex_);
     finding.found_after_cases = summary_.cases;
-    finding.search_seconds =
-        finding.found_after - triage_seconds_ / static_cast<double>(context_.options.jobs);
+    finding.search_seconds = finding.found_after - shrinking_seconds;
     finding.folder =
         fmt::format("findings/unshrunk-{:.0f}-{}", context_.earlier_seconds * 1000, ++opened_);
     const bool familiar =
@@ -219,7 +218,7 @@ void Ledger::publish(Ticket ticket, const Specimen& specimen, u64 executions) {
 }
 
 void Ledger::record(const Incident& incident, const std::string& name, bool known) {
-  const Ticket ticket = open(incident);
+  const Ticket ticket = open(incident, 0);
   with_summary([&](Summary&) { ticket->finding.known = known; });
   if (!known) mark_new(name);
   if (!this->name(ticket, name, incident, nullptr, 0)) return;
@@ -266,11 +265,6 @@ std::optional<std::vector<Detour>> Ledger::detours(u64& version) {
     }
   }
   return list;
-}
-
-void Ledger::add_triage_time(double seconds) {
-  const std::lock_guard lock(mutex_);
-  triage_seconds_ += seconds;
 }
 
 Summary Ledger::snapshot() {

@@ -37,12 +37,12 @@ class Ledger {
 
   // Counts the incident against the finding that it repeats, if there is one, and returns that
   // finding's signature. `cost` is the time it lost.
-  std::optional<std::string> count_repeat(const Incident& incident, double cost);
+  std::optional<std::string> count_repeat(const Incident& incident, double cost, bool may_audit);
   // Whether this symptom has been looked for at length, and in vain, too recently to try again.
   bool is_elusive(const Symptom& symptom);
   void note_elusive(const Symptom& symptom);
-  // Puts the incident on disk as it is.
-  Ticket open(const Incident& incident);
+  // Puts the incident on disk as it is. Its lane has so far spent `shrinking_seconds` on others.
+  Ticket open(const Incident& incident, double shrinking_seconds);
   // Names the entry. Returns false if a finding has that name already, and then folds it into that.
   bool name(Ticket ticket, const std::string& name, const Incident& incident,
             const Specimen* specimen, double cost);
@@ -60,7 +60,6 @@ class Ledger {
   [[nodiscard]] bool matches_a_finding(const Case& c, const Plan& plan);
   // The detours, if they have changed since `version`.
   std::optional<std::vector<Detour>> detours(u64& version);
-  void add_triage_time(double seconds);
 
   // Samples progress, and writes what is due.
   void tick();
@@ -85,7 +84,7 @@ class Ledger {
   std::map<std::string, u64> searches_in_vain_;
   u64 opened_ = 0;
   u64 detour_version_ = 1;
-  double triage_seconds_ = 0;
+
   double sample_interval_ = 0.25;
   double next_summary_ = 1;
   double next_documents_ = 2;

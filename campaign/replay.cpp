@@ -94,8 +94,8 @@ CaseResult Replay::replay(const Input& input, Runner& runner, Inquiry& inquiry) 
   return {input.name, is_known ? CaseResult::known : CaseResult::failed, seconds, name};
 }
 
-void Replay::work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) {
-  Lane lane(context_, ledger_, inquiry, self_launch(context_.options.device), job + 1);
+void Replay::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) {
+  Lane lane(context_, ledger_, inquiry, self_launch(context_.options.device), thread + 1);
   lane.runner.adopt(std::move(first));
   while (!context_.should_stop()) {
     const std::size_t index = next_++;

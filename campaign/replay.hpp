@@ -10,7 +10,8 @@ class Replay : public Activity {
  public:
   Replay(Context& context, Ledger& ledger, std::vector<Input> inputs);
 
-  void work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::size_t threads() const override { return context_.options.jobs; }
+  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
   [[nodiscard]] u64 total_cases() const override { return inputs_.size(); }
   // Orders the results, and tells of known bugs that now pass.
   void conclude() override;

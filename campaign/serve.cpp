@@ -1,6 +1,7 @@
 // The worker's side of `run` and `sweep`.
 #include "campaign/stream.hpp"
 #include "core/worker/link.hpp"
+#include "core/worker/nursery.hpp"
 
 namespace clstress {
 namespace {
@@ -35,6 +36,7 @@ Verdict run_stretch(Link& link, Source& source, Shard shard, Stretch stretch,
 }  // namespace
 
 int serve() {
+  run_nursery();
   Link link;
   std::optional<Source> source;
   std::vector<Detour> detours;

@@ -1,5 +1,7 @@
 #include "campaign/stream.hpp"
 
+#include <thread>
+
 namespace clstress {
 namespace {
 
@@ -8,7 +10,7 @@ constexpr std::size_t stretches_remembered = 64;
 }  // namespace
 
 Stream::Stream(Context& context, Ledger& ledger, const Json& remaining)
-    : context_(context), ledger_(ledger), claimed_(context.options.jobs) {
+    : context_(context), ledger_(ledger) {
   const Options& options = context.options;
   const u64 all = std::min(Source(options.recipe, context.device).size(),
                            options.cases == 0 ? max_u64 : options.cases);
@@ -17,6 +19,16 @@ Stream::Stream(Context& context, Ledger& ledger, const Json& remaining)
                               (options.shard.index < all % options.shard.count ? 1 : 0);
   // Long enough to make the round trip negligible, short enough to share the work out evenly.
   length_ = std::clamp<u64>(end_ / (16 * options.jobs), 1, 256);
+  for (const bool risky : {false, true}) {
+    const auto is_such = [&](std::size_t property) {
+      return properties()[property].risky == risky;
+    };
+    if (std::ranges::none_of(options.recipe.properties, is_such)) {
+      next_[risky ? 1 : 0] = end_;
+    } else {
+      claimed_.insert(claimed_.end(), options.jobs, {0, 0, risky});
+    }
+  }
   if (remaining.is_null()) return;
   next_ = remaining.at("next");
   waiting_ = remaining.at("stretches").get<std::deque<Stretch>>();
@@ -29,24 +41,22 @@ Json Stream::remaining() const {
   return {{"next", next_}, {"stretches", left}};
 }
 
-bool Stream::claim(Stretch& stretch) {
+Stream::Claim Stream::claim(Stretch& stretch) {
   return ledger_.with_summary([&](Summary&) {
-    if (stretch.first < stretch.end) return true;
-    if (waiting_.empty() && next_ < end_) {
-      const u64 first = std::exchange(next_, std::min(next_ + length_, end_));
-      for (const bool risky : {false, true}) {
-        const auto is_such = [&](std::size_t property) {
-          return properties()[property].risky == risky;
-        };
-        if (std::ranges::any_of(context_.options.recipe.properties, is_such)) {
-          waiting_.push_back({first, next_, risky});
-        }
-      }
+    if (stretch.first < stretch.end) return Claim::granted;
+    if (const auto left = std::ranges::find(waiting_, stretch.risky, &Stretch::risky);
+        left != waiting_.end()) {
+      stretch = *left;
+      waiting_.erase(left);
+      return Claim::granted;
     }
-    if (waiting_.empty()) return false;
-    stretch = waiting_.front();
-    waiting_.pop_front();
-    return true;
+    u64& next = next_[stretch.risky ? 1 : 0];
+    if (next >= end_) return Claim::exhausted;
+    // Risky cases may fall behind, but get no more than their share.
+    if (stretch.risky && next > next_[0] + length_) return Claim::not_yet;
+    stretch.first = next;
+    stretch.end = next = std::min(next + length_, end_);
+    return Claim::granted;
   });
 }
 
@@ -68,22 +78,21 @@ std::vector<Case> Stream::history(Source& source, const std::deque<Stretch>& don
   return cases;
 }
 
-void Stream::work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) {
+void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) {
   const Options& options = context_.options;
   Source source(options.recipe, context_.device);
-  // Risky cases get a worker of their own, so that the other lives long and keeps its kernels.
-  std::array<std::optional<Lane>, 2> lanes;
-  std::array<std::deque<Stretch>, 2> done;
-  Stretch& stretch = claimed_[job];
-  while (!context_.should_stop() && claim(stretch)) {
-    const std::size_t side = stretch.risky ? 1 : 0;
-    if (!lanes[side]) {
-      lanes[side].emplace(context_, ledger_, inquiry, self_launch(options.device),
-                          2 * job + side + 1);
-      if (first) lanes[side]->runner.adopt(std::move(first));
+  Lane lane(context_, ledger_, inquiry, self_launch(options.device), thread + 1);
+  lane.runner.adopt(std::move(first));
+  std::deque<Stretch> done;
+  Stretch& stretch = claimed_[thread];
+  while (!context_.should_stop()) {
+    const Claim claimed = claim(stretch);
+    if (claimed == Claim::exhausted) break;
+    if (claimed == Claim::not_yet) {
+      std::this_thread::sleep_for(Watchdog::tick);
+      continue;
     }
-    Lane& lane = *lanes[side];
-    if (lane.runner.is_fresh()) done[side].clear();
+    if (lane.runner.is_fresh()) done.clear();
     Page& page = lane.runner.worker().page();
     page.position = stretch.first;
     const Response response =
@@ -92,14 +101,14 @@ void Stream::work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> fir
     const bool trouble = Lane::is_trouble(response);
     const u64 position =
         std::clamp<u64>(page.position, stretch.first, stretch.end - (trouble ? 1 : 0));
-    done[side].push_back({stretch.first, position, stretch.risky});
-    if (done[side].size() > stretches_remembered) done[side].pop_front();
+    done.push_back({stretch.first, position, stretch.risky});
+    if (done.size() > stretches_remembered) done.pop_front();
     ledger_.collect(page.tally, [&] { stretch.first = position + (trouble ? 1 : 0); });
     if (trouble) {
       const u64 number = case_number(options.shard, position);
       Incident incident{source.make(number), {}, {}};
       incident.token = source.token(number, incident.original.c);
-      incident.history = [&](std::size_t count) { return history(source, done[side], count); };
+      incident.history = [&](std::size_t count) { return history(source, done, count); };
       lane.settle(response, std::move(incident));
     }
     lane.check_growth();

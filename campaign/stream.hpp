@@ -27,21 +27,24 @@ class Stream : public Activity {
   // `remaining` is null for a new run.
   Stream(Context& context, Ledger& ledger, const Json& remaining);
 
-  void work(std::size_t job, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::size_t threads() const override { return claimed_.size(); }
+  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
   [[nodiscard]] u64 total_cases() const override { return end_ == max_u64 ? 0 : end_; }
   [[nodiscard]] Json remaining() const override;
 
  private:
-  bool claim(Stretch& stretch);
+  enum class Claim : u8 { granted, not_yet, exhausted };
+  Claim claim(Stretch& stretch);
   std::vector<Case> history(Source& source, const std::deque<Stretch>& done, std::size_t count);
 
   Context& context_;
   Ledger& ledger_;
   u64 end_;
-  u64 next_ = 0;
   u64 length_;
-  std::deque<Stretch> waiting_;
-  std::vector<Stretch> claimed_;  // by job
+
+  std::array<u64, 2> next_{};     // by riskiness
+  std::deque<Stretch> waiting_;   // left over from an earlier run
+  std::vector<Stretch> claimed_;  // by thread
 };
 
 // The main function of a worker process.

@@ -35,7 +35,7 @@ std::optional<PlannedCase> after(const std::vector<Case>& history, const Case& l
 }  // namespace
 
 Triage::Triage(Context& context)
-    : context_(context), runner_(self_launch(context.options.device), true) {}
+    : context_(context), runner_(self_launch(context.options.device)) {}
 
 bool Triage::out_of_time() const {
   return context_.is_past(shrink_allowance) || seconds_since(started_) > seconds_per_failure;
@@ -192,9 +192,6 @@ Verdict Triage::run_patiently(const PlannedCase& planned, u64 repeat) {
   return runner_.run(planned.c, planned.plan, repeat, context_.full_patience());
 }
 
-void Triage::rest() {
-  runner_.retire();
-  runner_.drop_spare();
-}
+void Triage::rest() { runner_.hand_over(); }
 
 }  // namespace clstress

@@ -13,4 +13,4 @@ set(CLSTRESS_MODEL_SOURCES ${model_sources} PARENT_SCOPE)
 file(GLOB running_sources CONFIGURE_DEPENDS exec/*.cpp worker/*.cpp reduce/*.cpp)
 add_library(clstress_core STATIC ${model_sources} ${running_sources})
 target_link_libraries(clstress_core PUBLIC clstress_settings nlohmann_json::nlohmann_json
-                                           Threads::Threads)
+                                           Threads::Threads ${CMAKE_DL_LIBS})

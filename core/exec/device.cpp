@@ -1,5 +1,7 @@
 #include "core/exec/device.hpp"
 
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -101,6 +103,21 @@ std::vector<Device> list_devices() {
         "pocl-opencl-icd), or point OCL_ICD_VENDORS at its .icd file");
   }
   return devices;
+}
+
+std::vector<std::string> driver_libraries() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<std::string> libraries;
+  for (const cl::Platform& platform : platforms) {
+    // Every object of an installable driver starts with the address of the driver's own table.
+    const auto* table = *reinterpret_cast<const cl_icd_dispatch* const*>(platform());
+    Dl_info found{};
+    if (dladdr(reinterpret_cast<const void*>(table->clGetPlatformInfo), &found) != 0) {
+      libraries.emplace_back(found.dli_fname);
+    }
+  }
+  return libraries;
 }
 
 Device select_device(const std::vector<Device>& devices, std::string_view wanted) {

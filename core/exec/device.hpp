@@ -20,6 +20,9 @@ struct Device {
 // Loads the drivers, so only a worker may call it. Throws NoDevice if there are none.
 std::vector<Device> list_devices();
 
+// The files of the drivers that the loader has found.
+std::vector<std::string> driver_libraries();
+
 // By index, or by part of the device's or platform's name; the first if `wanted` is empty.
 // Throws InputError unless exactly one fits.
 Device select_device(const std::vector<Device>& devices, std::string_view wanted);

@@ -150,7 +150,7 @@ void Model::observe(const Past& past) {
     if (!host.includes(transfer.stamp)) return false;
     if (transfer.expect) emit(*transfer.expect);
     if (transfer.host != 0) emit(step::Free{transfer.host});
-    memory -= transfer.size;
+    pending_memory -= transfer.size;
     return true;
   });
 }

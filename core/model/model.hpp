@@ -125,10 +125,10 @@ class Model {
   };
   void defer(const Pending& transfer) {
     pending.push_back(transfer);
-    memory += transfer.size;
+    pending_memory += transfer.size;
   }
   void require_memory(u64 size) const {
-    require(memory <= max_case_memory && size <= max_case_memory - memory,
+    require(size <= max_case_memory && memory + pending_memory + size <= max_case_memory,
             "the case asks for more than the limit of 16 GiB of memory");
   }
   void flush(Queue& queue);
@@ -150,7 +150,8 @@ class Model {
   };
   std::vector<Held> held;  // commands behind an unset user event
   u64 gates_in_use = 0;
-  u64 memory = 0;  // buffers and pending transfers
+  u64 memory = 0;  // of the buffers
+  u64 pending_memory = 0;
   u64 pieces_written = 0;
   struct Report {
     Slot buffer;

@@ -119,7 +119,6 @@ void lower_checkpoint(Model& m, const Op& /*op*/) {
   m.storages.clear();
   m.reports.clear();
   m.kernel_arguments.clear();
-  m.memory = 0;
   m.facts = {};
 }
 

@@ -13,8 +13,8 @@ using Pass = void (*)(Reducer&);
 // A group runs only when those before it have nothing more to offer. The last is quadratic.
 constexpr std::array<Pass, 4> cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
                                            pass::merge_objects, pass::reset_choices};
-constexpr std::array<Pass, 3> structural_passes{pass::delete_pairs, pass::separate_buffers,
-                                                pass::use_simpler_operations};
+constexpr std::array<Pass, 4> structural_passes{
+    pass::rearrange, pass::delete_pairs, pass::separate_buffers, pass::use_simpler_operations};
 constexpr std::array<Pass, 1> number_passes{pass::lower_numbers};
 constexpr std::array<Pass, 1> joint_passes{pass::lower_numbers_together};
 constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
@@ -25,10 +25,14 @@ u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
 
 }  // namespace
 
+bool creates_from_nothing(const Op& op) {
+  return op.is(op::buffer) || op.is(op::queue) || op.is(op::user_event);
+}
+
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
   // Buffers count for less than other operations: two plain buffers are simpler than one that is
   // both source and destination.
-  enum : u8 { operations, kinds, relations, buffers, settings, totals };
+  enum : u8 { operations, kinds, relations, buffers, settings, late_creations, totals };
   std::vector<u64> key(totals);
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
@@ -36,6 +40,8 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     if (!op.is(op::buffer)) key[kinds] += op_index(*op.kind);
     key[relations] += std::popcount(plan.facts[i].relations);
     key[settings] += op.events.size();
+    if (i > 0 && creates_from_nothing(op) && !creates_from_nothing(c.ops[i - 1]))
+      ++key[late_creations];
     op.each([&](const Field& field, u64 value) {
       const bool counts = field.type != FieldType::seed && !field.required;
       if (counts && value != field.simplest) ++key[settings];

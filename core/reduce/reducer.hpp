@@ -42,6 +42,9 @@ class Reducer {
   u64 improvements_ = 0;
 };
 
+// Such operations can stand anywhere before their object is used, and are simplest at the start.
+bool creates_from_nothing(const Op& op);
+
 // The one definition of "simpler": compare these lexicographically.
 std::vector<u64> complexity(const Case& c, const Plan& plan);
 
@@ -52,6 +55,7 @@ void reset_choices(Reducer& reducer);
 void shorten_wait_lists(Reducer& reducer);
 void merge_objects(Reducer& reducer);
 void lower_numbers(Reducer& reducer);
+void rearrange(Reducer& reducer);
 void delete_pairs(Reducer& reducer);
 void separate_buffers(Reducer& reducer);
 void use_simpler_operations(Reducer& reducer);

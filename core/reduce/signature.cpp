@@ -65,6 +65,8 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   const bool with_numbers = !has_invalid_call(minimal.c);
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
+    // An invalid call says it all; what else is left only gives it something to work on.
+    if (!with_numbers && ops[i][field::invalid] == 0) continue;
     std::string text = op_traits(ops[i], minimal.plan.facts[i],
                                  symptom.kind == FailureKind::wrong_data, with_numbers);
     // Nearly every case has a plain buffer.

@@ -58,14 +58,15 @@ Op recast(const Op& op, const OpKind& kind) {
 
 bool try_simpler_command(Reducer& reducer, std::size_t index) {
   const Op op = reducer.best().ops[index];
-  for (const OpKind* kind : {&op::marker, &op::fill, &op::write, &op::read, &op::copy}) {
+  for (const OpKind* kind :
+       {&op::marker, &op::fill, &op::write, &op::read, &op::copy, &op::kernel_store}) {
     if (op_index(*kind) >= op_index(*op.kind)) break;
     Op other = recast(op, *kind);
     if (reducer.attempt_edit([&](Case& c) { c.ops[index] = other; })) return true;
-    if (kind != &op::fill) continue;
+    if (kind != &op::fill && kind != &op::kernel_store) continue;
     // The failure may need just some command with real work in it.
     const Id buffer = highest_id(reducer.best()) + 1;
-    other.set(field::buffer, buffer).set(field::offset, 0).set(field::size, 1);
+    other.set(field::buffer, buffer).set(field::offset, 0).set(field::size, 1).set(field::type, 0);
     if (reducer.attempt_edit([&](Case& c) {
           c.ops[index] = other;
           c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, buffer}}));
@@ -85,7 +86,33 @@ void try_simpler_wait(Reducer& reducer, std::size_t index) {
   }
 }
 
+// A user event that is set may only be there to be some complete event.
+void try_marker_for_user_event(Reducer& reducer, std::size_t index) {
+  const Id event = reducer.best().ops[index].id(field::new_event);
+  reducer.attempt_edit([&](Case& c) {
+    c.ops[index] = Op(op::marker, {{field::event, event}});
+    std::erase_if(
+        c.ops, [&](const Op& op) { return op.is(op::set_event) && op[field::of_event] == event; });
+  });
+}
+
 }  // namespace
+
+void pass::rearrange(Reducer& reducer) {
+  reducer.attempt_edit([](Case& c) {
+    std::vector<Op> rest;
+    std::ranges::remove_copy_if(c.ops, std::back_inserter(rest), creates_from_nothing);
+    std::erase_if(c.ops, std::not_fn(creates_from_nothing));
+    c.ops.insert(c.ops.end(), rest.begin(), rest.end());
+  });
+  for (std::size_t i = 0; i < reducer.best().ops.size() && reducer.best().ops.size() <= short_case;
+       ++i) {
+    for (std::size_t q = 0; q < i && reducer.best().ops[i].has(field::queue); ++q) {
+      const Id queue = reducer.best().ops[q].id(field::new_queue);
+      if (queue != 0) reducer.attempt_edit([&](Case& c) { c.ops[i].set(field::queue, queue); });
+    }
+  }
+}
 
 void pass::delete_chunks(Reducer& reducer) {
   for (std::size_t size = std::bit_floor(reducer.best().ops.size()); size > 0; size /= 2) {
@@ -205,6 +232,8 @@ void pass::use_simpler_operations(Reducer& reducer) {
       try_simpler_command(reducer, i);
     } else if (op.is(op::wait)) {
       try_simpler_wait(reducer, i);
+    } else if (op.is(op::user_event)) {
+      try_marker_for_user_event(reducer, i);
     }
   }
 }

@@ -40,12 +40,13 @@ void prepare_process() {
 
 Link::Link() : page_(map_shared<Page>(page_fd)) {
   prepare_process();
-  Json hello;
+  Json hello{{"pid", getpid()}};
   try {
     const std::vector<Device> devices = list_devices();
     for (const Device& device : devices) hello["devices"].push_back(device.info);
     executor_.emplace(select_device(devices, std::getenv(device_variable)), page_->pulse);
     hello["device"] = device();
+    hello["libraries"] = driver_libraries();
   } catch (const InputError& error) {
     hello["usage"] = error.what();
   } catch (const NoDevice& error) {

@@ -18,8 +18,8 @@ void Channel::send(const Json& message) const {
 }
 
 std::optional<Json> Channel::receive(int milliseconds) {
-  // The two sides take turns, so a line end is always the last byte.
-  while (!pending_.ends_with('\n')) {
+  std::size_t end = pending_.find('\n');
+  while (end == std::string::npos) {
     pollfd waiting{fd_, POLLIN, 0};
     if (milliseconds >= 0 && poll(&waiting, 1, milliseconds) <= 0) return std::nullopt;
     std::array<char, 16 * KiB> chunk;
@@ -27,10 +27,12 @@ std::optional<Json> Channel::receive(int milliseconds) {
     if (count < 0 && errno == EINTR) continue;
     closed_ = count <= 0;
     if (closed_) return std::nullopt;
-    pending_.append(chunk.data(), static_cast<std::size_t>(count));
+    const std::size_t searched = pending_.size();
+    end = pending_.append(chunk.data(), static_cast<std::size_t>(count)).find('\n', searched);
   }
   // A driver that has damaged the worker's memory may have damaged the message.
-  Json message = Json::parse(std::exchange(pending_, {}), nullptr, false);
+  Json message = Json::parse(std::string_view(pending_).substr(0, end), nullptr, false);
+  pending_.erase(0, end + 1);
   closed_ = message.is_discarded();
   return closed_ ? std::nullopt : std::optional(std::move(message));
 }

@@ -15,10 +15,7 @@ constexpr std::chrono::milliseconds first_pause{50};
 
 Worker& Runner::worker() {
   for (int attempt = 0;; ++attempt) {
-    if (!worker_) {
-      worker_ = spare_ ? std::move(spare_) : std::make_unique<Worker>(launch_);
-      if (keep_spare_ && ++started_ > 1) spare_ = std::make_unique<Worker>(launch_);
-    }
+    if (!worker_) worker_ = std::make_unique<Worker>(launch_);
     try {
       worker_->device();
       return *worker_;
@@ -34,7 +31,12 @@ Worker& Runner::worker() {
   }
 }
 
-std::unique_ptr<Worker> Runner::retire() {
+void Runner::retire() {
+  used_ = spoiled = false;
+  if (worker_ && !worker_->restart()) worker_.reset();
+}
+
+std::unique_ptr<Worker> Runner::hand_over() {
   used_ = spoiled = false;
   return std::move(worker_);
 }

@@ -7,14 +7,13 @@ namespace clstress {
 // Keeps a live worker: starts one when needed, and replaces one that is dead, stuck or spoiled.
 class Runner {
  public:
-  // With `keep_spare`, each replacement also starts the next, for work that uses up many workers.
-  explicit Runner(Launch launch, bool keep_spare = false)
-      : launch_(std::move(launch)), keep_spare_(keep_spare) {}
+  explicit Runner(Launch launch) : launch_(std::move(launch)) {}
 
   // Throws DeviceUnavailable if several workers in a row cannot open the device.
   Worker& worker();
-  // Hands the worker over, or drops it; the next request gets a new one.
-  std::unique_ptr<Worker> retire();
+  // After either of these, the next request gets a new worker.
+  void retire();
+  std::unique_ptr<Worker> hand_over();
   // Makes sure that the next request is some worker's first.
   void refresh();
   [[nodiscard]] bool is_fresh() const { return !used_; }
@@ -22,7 +21,6 @@ class Runner {
   void adopt(std::unique_ptr<Worker> worker) { worker_ = std::move(worker); }
   // For the workers still to be started.
   void relaunch(Launch launch) { launch_ = std::move(launch); }
-  void drop_spare() { spare_.reset(); }
 
   // The caller retires the worker if the verdict says so.
   Response ask(const Json& request, Patience patience);
@@ -36,11 +34,10 @@ class Runner {
 
  private:
   Launch launch_;
-  bool keep_spare_;
+
   bool used_ = false;
-  u64 started_ = 0;
+
   std::unique_ptr<Worker> worker_;
-  std::unique_ptr<Worker> spare_;
 };
 
 }  // namespace clstress

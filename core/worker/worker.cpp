@@ -107,6 +107,8 @@ const Json& Worker::hello() {
           response.kind == Response::died ? describe_exit(response.wait_status) : "hung", log()));
     }
     hello_ = std::move(response.reply);
+    serving_ = hello_.at("pid");
+    watchdog_.emplace(serving_, page_->pulse);
   }
   return hello_;
 }
@@ -134,6 +136,23 @@ void Worker::record_in(const std::filesystem::path& file) {
   ask({{"in_flight", std::vector<char>(name.begin(), name.end())}}, Patience::full(0));
 }
 
+bool Worker::restart() {
+  if (!device_ || pid_ == 0 || serving_ == pid_) return false;
+  if (!wait_status_) kill(serving_, SIGKILL);
+  constexpr int patience_ms = 2000;
+  while (!wait_status_) {
+    const std::optional<Json> message = channel_.receive(patience_ms);
+    if (!message) return false;
+    if (message->contains("ended")) wait_status_ = message->at("ended");
+  }
+  std::construct_at(page_.get());
+  channel_.send({{"libraries", hello_.at("libraries")}});
+  wait_status_.reset();
+  device_.reset();
+  hello_ = {};
+  return true;
+}
+
 Response Worker::ask(const Json& request, Patience patience) {
   device();
   if (lseek(log_.get(), 0, SEEK_END) > 0) checked(ftruncate(log_.get(), 0), "cannot clear a log");
@@ -145,12 +164,12 @@ Response Worker::ask(const Json& request, Patience patience) {
 Response Worker::wait(Patience patience) {
   u64 beats = 0;
   for (int stalled = 0;;) {
-    if (std::optional<Json> reply = channel_.receive(Watchdog::tick.count())) {
-      return {Response::replied, std::move(*reply)};
-    }
-    if (channel_.closed()) {
-      if (pid_ != 0) wait_status_ = reap();
-      return {.kind = Response::died, .wait_status = wait_status_};
+    if (wait_status_) return {.kind = Response::died, .wait_status = *wait_status_};
+    std::optional<Json> reply = channel_.receive(Watchdog::tick.count());
+    if (reply && !reply->contains("ended")) return {Response::replied, std::move(*reply)};
+    if (reply || channel_.closed()) {
+      wait_status_ = reply ? reply->at("ended").get<int>() : reap();
+      continue;
     }
     if (*launch_.cancel) throw Cancelled{};
     if (watchdog_->expired(patience, device_ && device_->simulator)) return {Response::overdue};
@@ -183,7 +202,7 @@ std::string Worker::log() const {
 u64 Worker::resident_bytes() const {
   u64 total = 0;
   u64 resident = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", pid_)) >> total >> resident;
+  std::ifstream(fmt::format("/proc/{}/statm", serving_)) >> total >> resident;
   return resident * static_cast<u64>(getpagesize());
 }
 

@@ -43,6 +43,9 @@ class Worker {
   const DeviceInfo& device();
   std::vector<DeviceInfo> all_devices();
 
+  // Has the nursery replace the process with a new one. Returns false if that cannot be done.
+  bool restart();
+
   Response ask(const Json& request, Patience patience);
   // Goes on waiting for an overdue reply. Throws Cancelled.
   Response wait(Patience patience);
@@ -67,8 +70,9 @@ class Worker {
   Descriptor log_;
   Descriptor in_flight_;
   Mapped<Page> page_;
-  pid_t pid_ = 0;
-  int wait_status_ = 0;
+  pid_t pid_ = 0;  // of the process that we started, which may be a nursery
+  pid_t serving_ = 0;
+  std::optional<int> wait_status_;  // once the serving one has ended
   Channel channel_{-1};
   std::optional<Watchdog> watchdog_;
   Json hello_;
