@@ -88,6 +88,17 @@ cl_int status_of(cl_event event) {
   return query<cl_int>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
+bool is_unset_user_event(cl_event event) {
+  return type_of(event) == CL_COMMAND_USER && status_of(event) > CL_COMPLETE;
+}
+
+bool in_context_of(cl_command_queue queue, std::span<const cl_event> events) {
+  const auto context = query<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  return std::ranges::all_of(events, [context](cl_event event) {
+    return query<cl_context>(driver.clGetEventInfo, event, CL_EVENT_CONTEXT) == context;
+  });
+}
+
 void release_when_finished(cl_event event) {
   static auto* const held = new Guarded<std::vector<cl_event>>;
   held->with([event](auto& events) {

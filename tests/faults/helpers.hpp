@@ -65,6 +65,10 @@ bool is_profiled(cl_command_queue queue);
 cl_command_queue queue_of(cl_event event);
 cl_command_type type_of(cl_event event);
 cl_int status_of(cl_event event);
+bool is_unset_user_event(cl_event event);
+
+// A list that mixes contexts is owed an error, which dropping entries would hide.
+bool in_context_of(cl_command_queue queue, std::span<const cl_event> events);
 
 // Takes over a reference. PoCL 3.1 aborts if a command is terminated while nobody holds its event.
 void release_when_finished(cl_event event);

@@ -66,6 +66,12 @@ struct ReleaseQueue {
   auto arguments() const { return std::tie(queue); }
 };
 
+struct Flush {
+  static constexpr auto entry = &cl_icd_dispatch::clFlush;
+  cl_command_queue queue;
+  auto arguments() const { return std::tie(queue); }
+};
+
 struct Finish {
   static constexpr auto entry = &cl_icd_dispatch::clFinish;
   cl_command_queue queue;

@@ -35,10 +35,6 @@ struct LatePatterns {
   }
 };
 
-bool is_unset_user_event(cl_event event) {
-  return type_of(event) == CL_COMMAND_USER && status_of(event) > CL_COMPLETE;
-}
-
 // The driver copies a pattern at once but not a write's source, so a hidden write does the damage.
 void add_pattern_kept(Registry& faults) {
   const auto late = make_guarded<LatePatterns>();

@@ -5,17 +5,6 @@
 #include "tests/faults/helpers.hpp"
 
 namespace clstress::faults {
-namespace {
-
-// A list that mixes contexts is owed an error, which dropping entries would hide.
-bool in_context_of(cl_command_queue queue, std::span<const cl_event> events) {
-  const auto context = query<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
-  return std::ranges::all_of(events, [context](cl_event event) {
-    return query<cl_context>(driver.clGetEventInfo, event, CL_EVENT_CONTEXT) == context;
-  });
-}
-
-}  // namespace
 
 void add_ordering_faults(Registry& faults) {
   faults.add({"wait-list-three-slots", Kind::WrongOrder, 1,
