@@ -17,16 +17,46 @@ bool stays_stuck(Worker& worker, Patience patience) {
 
 }  // namespace
 
-std::optional<std::string> Inquiry::handle(const Incident& incident, double cost,
-                                           std::unique_ptr<Worker> stuck) {
-  ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+std::optional<std::string> Inquiry::as_repeat(const Incident& incident, double cost) {
   const bool has_time = seconds_ < 0.1 * context_.elapsed() && !context_.should_stop();
-  if (std::optional<std::string> name = ledger_.count_repeat(incident, cost, has_time)) return name;
-  const Clock::time_point start = Clock::now();
-  std::optional<std::string> name = investigate(incident, cost, std::move(stuck));
-  last_used_ = Clock::now();
-  seconds_ += seconds_since(start);
-  return name;
+  return ledger_.count_repeat(incident, cost, has_time);
+}
+
+std::optional<std::string> Inquiry::handle(const Incident& incident) {
+  ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+  return investigate(ledger_.open(incident), incident, 0, nullptr);
+}
+
+void Inquiry::submit(Incident incident, double cost, std::unique_ptr<Worker> stuck) {
+  constexpr std::size_t longest_backlog = 12;
+  constexpr std::ptrdiff_t most_alike = 3;
+  ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+  if (as_repeat(incident, cost)) return;
+  const Symptom symptom = incident.failure.symptom;
+  const Ledger::Ticket ticket = ledger_.open(incident);
+  const auto task = [this, ticket, cost](const Incident& own, std::unique_ptr<Worker> worker,
+                                         std::shared_future<void>&& before) {
+    // Taken over, or each task would keep all earlier ones alive.
+    if (const std::shared_future<void> earlier = std::move(before); earlier.valid()) earlier.wait();
+
+    // Those ahead of it may have explained it.
+    if (as_repeat(own, cost)) {
+      ledger_.dismiss(ticket);
+      return;
+    }
+    const Clock::time_point start = Clock::now();
+    investigate(ticket, own, cost, std::move(worker));
+    last_used_ = Clock::now();
+    seconds_ = seconds_ + seconds_since(start);
+  };
+  backlog_.push_back(
+      {symptom, std::async(std::launch::async, task, std::move(incident), std::move(stuck),
+                           backlog_.empty() ? std::shared_future<void>() : backlog_.back().done)});
+  while (backlog_.size() >= longest_backlog ||
+         std::ranges::count(backlog_, symptom, &Task::symptom) >= most_alike) {
+    backlog_.front().done.wait();
+    tend();
+  }
 }
 
 std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
@@ -43,14 +73,15 @@ std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
     Specimen specimen{incident.original, incident.failure};
     triage_.rate(specimen);
     specimen.attempts = std::max<u64>(specimen.attempts, 1000);
-    ledger_.publish(ticket, specimen, 0);
+    ledger_.publish(ticket, specimen);
   }
   return name;
 }
 
-std::optional<std::string> Inquiry::investigate(const Incident& incident, double cost,
-                                                std::unique_ptr<Worker> stuck) {
-  const Ledger::Ticket ticket = ledger_.open(incident, seconds_);
+std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Incident& incident,
+                                                double cost, std::unique_ptr<Worker> stuck) {
+  if (cancelled || context_.is_past(shrink_allowance)) return std::nullopt;
+  const Clock::time_point start = Clock::now();
   const bool thorough = !ledger_.is_elusive(incident.failure.symptom);
   std::optional<Specimen> found = triage_.reproduce(incident, thorough && !stuck);
   if (!found && stuck) {
@@ -85,37 +116,44 @@ std::optional<std::string> Inquiry::investigate(const Incident& incident, double
   }
 
   const std::string name = name_now();
+  if (getenv("TRACE"))
+    fprintf(stderr, "TRACE %.2f took %.2f x%lu ops%zu %s -> %s\n", context_.elapsed(),
+            seconds_since(start), triage_.executions, incident.original.c.ops.size(),
+            incident.failure.symptom.detail.c_str(), name.c_str());
+  specimen.seconds = seconds_since(start);
+  specimen.executions = triage_.executions;
   if (!ledger_.name(ticket, name, incident, specimen.shrunk ? &specimen : nullptr, cost))
     return name;
   if (is_hang(specimen.failure)) {
-    confirmations_.push_back(std::async(std::launch::async, &Inquiry::confirm_hang, this, ticket,
-                                        specimen, whole, triage_.executions));
+    confirmations_.push_back(
+        std::async(std::launch::async, &Inquiry::confirm_hang, this, ticket, specimen, whole));
   } else {
-    ledger_.publish(ticket, specimen, triage_.executions);
+    ledger_.publish(ticket, specimen);
   }
   return name;
 }
 
 // Shrinking had little patience. The whole time-out is mostly sleep, so the search goes on beside
 // it.
-void Inquiry::confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole,
-                           u64 executions) {
+void Inquiry::confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole) {
   Triage own(context_);
   const Symptom symptom = specimen.failure.symptom;
   std::future<bool> hangs =
       std::async(std::launch::async, [&, planned = specimen.planned, repeat = specimen.attempts] {
-        return Triage(context_).run_patiently(planned, repeat).fails_with(symptom);
+        // A hang that is listed as known cannot be a false alarm.
+        return context_.known.find(signature(symptom, planned)) != nullptr ||
+               Triage(context_).run_patiently(planned, repeat).fails_with(symptom);
       });
   own.rate(specimen);
   own.rest();
   if (hangs.get()) {
-    ledger_.publish(ticket, specimen, executions);
+    ledger_.publish(ticket, specimen);
     return;
   }
   // A hang that comes and goes deserves a second look, and so does the case it was shrunk from.
-  for (Specimen candidate : {specimen, whole}) {
+  for (const Specimen& candidate : {specimen, whole}) {
     if (!own.run_patiently(candidate.planned, candidate.attempts).fails_with(symptom)) continue;
-    ledger_.publish(ticket, candidate, executions);
+    ledger_.publish(ticket, candidate);
     return;
   }
   context_.slowness = context_.slowness * 2;
@@ -130,7 +168,8 @@ void Inquiry::take_up(Incident incident, const std::string& place) {
     fails = again.has_value();
     if (again) incident.failure = again->failure;
   }
-  const std::optional<std::string> name = fails ? investigate(incident, 0, nullptr) : std::nullopt;
+  const std::optional<std::string> name =
+      fails ? investigate(ledger_.open(incident), incident, 0, nullptr) : std::nullopt;
   if (!name || Folder::place_for(*name) != place) ledger_.folder()->remove(place);
 }
 
@@ -139,18 +178,31 @@ void Inquiry::record_unshrunk(const Incident& incident, const std::string& name,
   ledger_.record(incident, name, known);
 }
 
-void Inquiry::idle() {
+void Inquiry::tend() {
+  const auto ready = [](const auto& future) {
+    return future.wait_for(Seconds(0)) == std::future_status::ready;
+  };
+  while (!backlog_.empty() && ready(backlog_.front().done)) {
+    const std::shared_future<void> done = backlog_.front().done;
+    backlog_.pop_front();
+    done.get();
+  }
+  if (!backlog_.empty()) return;
   if (seconds_since(last_used_) > 10) triage_.rest();
-  std::erase_if(confirmations_, [](std::future<void>& confirmation) {
-    if (confirmation.wait_for(Seconds(0)) != std::future_status::ready) return false;
-    confirmation.get();
-    return true;
-  });
+  for (std::future<void>& confirmation : confirmations_) {
+    if (ready(confirmation)) confirmation.get();
+  }
+  std::erase_if(confirmations_,
+                [](const std::future<void>& confirmation) { return !confirmation.valid(); });
 }
 
 void Inquiry::finish() {
+  for (const Task& task : backlog_) task.done.wait();
   triage_.rest();
-  for (std::future<void>& confirmation : std::exchange(confirmations_, {})) confirmation.get();
+  for (const std::future<void>& confirmation : confirmations_) {
+    if (confirmation.valid()) confirmation.wait();
+  }
+  tend();
 }
 
 }  // namespace clstress

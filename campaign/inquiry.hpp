@@ -10,38 +10,43 @@ class Inquiry {
   Inquiry(Context& context, Ledger& ledger)
       : context_(context), ledger_(ledger), triage_(context) {}
 
-  // `stuck` is the worker of a suspected hang, left running so that it can prove merely slow.
-  // Returns the signature, unless the incident came to nothing.
-  std::optional<std::string> handle(const Incident& incident, double cost,
-                                    std::unique_ptr<Worker> stuck = nullptr);
+  // Looks into the incident in the background, so that the search goes on. It waits only if the
+  // backlog is long. `stuck` is the worker of a suspected hang, left running so that it can prove
+  // merely slow.
+  void submit(Incident incident, double cost, std::unique_ptr<Worker> stuck);
+  // The same at once. Returns the signature, unless the incident came to nothing.
+  std::optional<std::string> handle(const Incident& incident);
   // Finishes with a failure that an earlier run left in `place`.
   void take_up(Incident incident, const std::string& place);
   // Records a failure under the signature of the case as it stands.
   void record_unshrunk(const Incident& incident, const std::string& name, bool known);
-  // For a case whose worker was killed from outside.
-  Verdict run_again(const PlannedCase& planned) {
-    return triage_.run_patiently(planned, planned.c.repeat);
-  }
 
-  // Ends its worker if that has not been needed for a while.
-  void idle();
-  // Waits for the hangs that are still being confirmed.
+  // Call now and then. Throws what has gone wrong in the background.
+  void tend();
+  // Waits for everything in the background.
   void finish();
 
  private:
-  std::optional<std::string> investigate(const Incident& incident, double cost,
-                                         std::unique_ptr<Worker> stuck);
+  struct Task {
+    Symptom symptom;
+    std::shared_future<void> done;
+  };
+
+  std::optional<std::string> as_repeat(const Incident& incident, double cost);
+  std::optional<std::string> investigate(Ledger::Ticket ticket, const Incident& incident,
+                                         double cost, std::unique_ptr<Worker> stuck);
   std::optional<std::string> settle_unreproduced(Ledger::Ticket ticket, const Incident& incident,
                                                  double cost);
-  void confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole,
-                    u64 executions);
+  void confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole);
 
   Context& context_;
   Ledger& ledger_;
+  std::atomic<double> seconds_ = 0;  // spent investigating
+  // The tasks of the backlog run one after another, and have these three to themselves.
   Triage triage_;
   Clock::time_point last_used_;
-  double seconds_ = 0;  // spent here so far
   std::vector<std::future<void>> confirmations_;
+  std::deque<Task> backlog_;
 };
 
 }  // namespace clstress

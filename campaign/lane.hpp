@@ -46,6 +46,8 @@ class Lane {
   Inquiry& inquiry_;
   u64 detour_version_ = 0;
   u64 baseline_bytes_ = 0;
+  bool damaged_ = false;  // the worker's memory may be
+  double restart_cost_ = 0;
   Clock::time_point last_measured_;
   u64 inconclusive_in_a_row_ = 0;
 };

@@ -109,7 +109,7 @@ void Ledger::fill(Finding& finding, const PlannedCase& planned, const Failure& f
                  context_.device.platform);
 }
 
-Ledger::Ticket Ledger::open(const Incident& incident, double shrinking_seconds) {
+Ledger::Ticket Ledger::open(const Incident& incident) {
   const Symptom& symptom = incident.failure.symptom;
   Entry entry{
       .state = Entry::pending, .finding = {}, .original_text = format_case(incident.original.c)};
@@ -122,7 +122,7 @@ Ledger::Ticket Ledger::open(const Incident& incident, double shrinking_seconds) 
   {
     const std::lock_guard lock(mutex_);
     finding.found_after_cases = summary_.cases;
-    finding.search_seconds = finding.found_after - shrinking_seconds;
+
     finding.folder =
         fmt::format("findings/unshrunk-{:.0f}-{}", context_.earlier_seconds * 1000, ++opened_);
     const bool familiar =
@@ -180,7 +180,7 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
     entry.cost = cost;
     entry.last_repeat = context_.elapsed();
     entry.one_in = cost > 0.01 ? 64 : 1;
-    entry.finding.shrink_seconds = context_.elapsed() - entry.finding.found_after;
+
     return true;
   }
   note_repeat(entry, cost);
@@ -189,13 +189,14 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
   return false;
 }
 
-void Ledger::publish(Ticket ticket, const Specimen& specimen, u64 executions) {
+void Ledger::publish(Ticket ticket, const Specimen& specimen) {
   Finding finding = with_summary([&](Summary&) { return ticket->finding; });
   const std::string draft = finding.folder;
   finding.signature = ticket->name;
   finding.known |= context_.known.find(finding.signature) != nullptr;
   finding.shrunk = specimen.shrunk;
-  finding.shrink_executions = executions;
+  finding.shrink_executions = specimen.executions;
+  finding.shrink_seconds = specimen.seconds;
   finding.replays_failed = specimen.replays_failed;
   finding.replays_tried = specimen.replays_tried;
   finding.folder = folder_ ? Folder::place_for(finding.signature) : "";
@@ -218,11 +219,11 @@ void Ledger::publish(Ticket ticket, const Specimen& specimen, u64 executions) {
 }
 
 void Ledger::record(const Incident& incident, const std::string& name, bool known) {
-  const Ticket ticket = open(incident, 0);
+  const Ticket ticket = open(incident);
   with_summary([&](Summary&) { ticket->finding.known = known; });
   if (!known) mark_new(name);
   if (!this->name(ticket, name, incident, nullptr, 0)) return;
-  publish(ticket, {incident.original, incident.failure, incident.original.c.repeat, true, 1, 1}, 0);
+  publish(ticket, {incident.original, incident.failure, incident.original.c.repeat, true, 1, 1});
 }
 
 void Ledger::mark_new(const std::string& name) {

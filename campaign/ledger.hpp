@@ -41,12 +41,12 @@ class Ledger {
   // Whether this symptom has been looked for at length, and in vain, too recently to try again.
   bool is_elusive(const Symptom& symptom);
   void note_elusive(const Symptom& symptom);
-  // Puts the incident on disk as it is. Its lane has so far spent `shrinking_seconds` on others.
-  Ticket open(const Incident& incident, double shrinking_seconds);
+  // Puts the incident on disk as it is.
+  Ticket open(const Incident& incident);
   // Names the entry. Returns false if a finding has that name already, and then folds it into that.
   bool name(Ticket ticket, const std::string& name, const Incident& incident,
             const Specimen* specimen, double cost);
-  void publish(Ticket ticket, const Specimen& specimen, u64 executions);
+  void publish(Ticket ticket, const Specimen& specimen);
   // All three steps at once, for a case that is taken as it stands.
   void record(const Incident& incident, const std::string& name, bool known);
   // A case that is not listed makes its finding new, whatever listed cases share the signature.

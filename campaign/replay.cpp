@@ -83,7 +83,7 @@ CaseResult Replay::replay(const Input& input, Runner& runner, Inquiry& inquiry) 
   bool is_known = known.find_case(input.name) != nullptr || known.find(name) != nullptr;
   // Shrinking is worth its time if the result is kept, or may turn out to be listed.
   const bool shrinks = !is_known && (ledger_.folder() || known.may_cover(verdict.failure.symptom));
-  const std::optional<std::string> shrunk = shrinks ? inquiry.handle(incident, 0) : std::nullopt;
+  const std::optional<std::string> shrunk = shrinks ? inquiry.handle(incident) : std::nullopt;
   if (shrunk) {
     name = *shrunk;
     is_known = known.find(name) != nullptr;

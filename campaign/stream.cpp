@@ -60,8 +60,8 @@ Stream::Claim Stream::claim(Stretch& stretch) {
   });
 }
 
-std::vector<Case> Stream::history(Source& source, const std::deque<Stretch>& done,
-                                  std::size_t count) {
+std::vector<Case> Stream::history(const std::deque<Stretch>& done, std::size_t count) {
+  Source source(context_.options.recipe, context_.device);
   std::vector<Case> cases;
   for (auto stretch = done.rbegin(); stretch != done.rend(); ++stretch) {
     for (u64 position = stretch->end; position-- > stretch->first && cases.size() < count;) {
@@ -108,7 +108,7 @@ void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> 
       const u64 number = case_number(options.shard, position);
       Incident incident{source.make(number), {}, {}};
       incident.token = source.token(number, incident.original.c);
-      incident.history = [&](std::size_t count) { return history(source, done, count); };
+      incident.history = [this, done](std::size_t count) { return history(done, count); };
       lane.settle(response, std::move(incident));
     }
     lane.check_growth();

@@ -35,7 +35,7 @@ class Stream : public Activity {
  private:
   enum class Claim : u8 { granted, not_yet, exhausted };
   Claim claim(Stretch& stretch);
-  std::vector<Case> history(Source& source, const std::deque<Stretch>& done, std::size_t count);
+  std::vector<Case> history(const std::deque<Stretch>& done, std::size_t count);
 
   Context& context_;
   Ledger& ledger_;

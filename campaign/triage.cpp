@@ -12,11 +12,15 @@ namespace {
 constexpr double shrinking_patience = 0.04;
 constexpr double seconds_per_failure = 120;
 constexpr u64 replays = 10;
+constexpr u64 longest_plain_case = 16;
 // A run that fails 1 time in n is repeated this many times n, and then misses 1 time in 3000.
 constexpr u64 certainty = 8;
 
 u64 attempts_for(u64 executions_per_failure) {
-  return std::min(std::bit_ceil(executions_per_failure * certainty), max_repeat);
+  // One that is this rare is more likely a counter that runs over, and each attempt is dear.
+  constexpr u64 rare = 200;
+  const u64 factor = executions_per_failure < rare ? certainty : 2;
+  return std::min(std::bit_ceil(executions_per_failure * factor), max_repeat);
 }
 
 std::optional<PlannedCase> after(const std::vector<Case>& history, const Case& last) {
@@ -72,7 +76,8 @@ std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thoroug
   if (verdict.status == Verdict::failed) return Specimen{std::move(planned), verdict.failure};
 
   const u64 asked = std::exchange(planned.c.repeat, 1);
-  verdict = asked > 1 ? run(planned.c, planned.plan, asked) : run_for(planned, thorough ? 1 : 0.05);
+  verdict =
+      asked > 1 ? run(planned.c, planned.plan, asked) : run_for(planned, thorough ? 1.5 : 0.05);
   const Case last = planned.c;
   for (const std::size_t count : {4, 64, 1024}) {
     if (verdict.status == Verdict::failed || !thorough || !incident.history) break;
@@ -112,14 +117,22 @@ void Triage::reduce(Specimen& specimen, bool always_fresh) {
                      }).reduce();
 }
 
-void Triage::prefer_order(Specimen& specimen) {
+// Wrong data may come of a missed dependency, and a crash of an invalid command that was accepted
+// and run. Holding the command back shows the cause itself, so that one bug has one name.
+void Triage::look_for_cause(Specimen& specimen) {
+  const Case& c = specimen.planned.c;
+  const FailureKind kind = specimen.failure.symptom.kind;
+  const bool racing =
+      kind == FailureKind::wrong_data && std::ranges::any_of(c.ops, [](const Op& op) {
+        return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
+      });
+  if (!racing && !(kind == FailureKind::crash && has_invalid_call(c))) return;
+  const FailureKind cause = racing ? FailureKind::wrong_order : FailureKind::wrong_status;
   for (Case& variant : gated_variants(specimen.planned.c)) {
     std::optional<Plan> plan = try_lower(variant);
     if (!plan) continue;
     const Verdict verdict = run(variant, *plan, 1);
-    if (verdict.status != Verdict::failed ||
-        verdict.failure.symptom.kind != FailureKind::wrong_order)
-      continue;
+    if (verdict.status != Verdict::failed || verdict.failure.symptom.kind != cause) continue;
     specimen = {{std::move(variant), std::move(*plan)}, verdict.failure};
     reduce(specimen, false);
     return;
@@ -130,13 +143,13 @@ void Triage::shrink(Specimen& specimen) {
   const Specimen whole = specimen;
   for (const bool always_fresh : {false, true}) {
     reduce(specimen, always_fresh);
-    const auto depends_on_order = [](const Op& op) {
-      return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
-    };
-    if (specimen.failure.symptom.kind == FailureKind::wrong_data &&
-        std::ranges::any_of(specimen.planned.c.ops, depends_on_order)) {
-      prefer_order(specimen);
+    // A case that stays long may need only that many calls, which repeating a short one gives too.
+    if (const u64 length = specimen.planned.c.ops.size();
+        length > longest_plain_case && specimen.attempts == 1) {
+      specimen.attempts = attempts_for(length);
+      reduce(specimen, always_fresh);
     }
+    look_for_cause(specimen);
     specimen.shrunk = !out_of_time();
     if (!specimen.shrunk) return;
 

@@ -23,6 +23,9 @@ struct Specimen {
   bool shrunk = false;
   u64 replays_failed = 0;
   u64 replays_tried = 0;
+  // Spent on shrinking it.
+  u64 executions = 0;
+  double seconds = 0;
 };
 
 // Reproduces, shrinks and rates failures, in workers of its own.
@@ -47,7 +50,7 @@ class Triage {
   Verdict run(const Case& c, const Plan& plan, u64 repeat);
   Verdict run_for(const PlannedCase& planned, double seconds);
   void reduce(Specimen& specimen, bool always_fresh);
-  void prefer_order(Specimen& specimen);
+  void look_for_cause(Specimen& specimen);
   [[nodiscard]] bool out_of_time() const;
 
   Context& context_;

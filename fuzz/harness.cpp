@@ -26,17 +26,18 @@ Harness::Harness(bool supervised) : property_(property_index(fuzzed_property)) {
   }
   const bool risky = properties()[property_].risky;
   mutator_.emplace(supervised ? link_->device() : executor_->device(), risky, risky && supervised);
-  if (supervised) take_turn();
+  if (supervised) skipping_ = take_turn().at("restarted");
 }
 
-void Harness::take_turn() {
-  const Json request = link_->next_request();
+Json Harness::take_turn() {
+  Json request = link_->next_request();
   if (request.contains("detours")) request.at("detours").get_to(detours_);
   allowed_ = request.at("most");
   feedback_ = request.at("feedback");
   mutator_->shard_index = request.at("shard").at(0);
   mutator_->shard_count = request.at("shard").at(1);
   turn_start_ = Clock::now();
+  return request;
 }
 
 // An input that is not a legal case counts as an empty one.
@@ -89,12 +90,13 @@ bool Harness::test(std::string_view input) {
     last_ = {std::move(c), std::move(*plan)};
     if (last_text_.size() >= sizeof(InFlight)) return false;
   }
-  if (!(link_ ? run_supervised(last_text_, *last_) : run_alone(*last_))) return false;
+  if (!skipping_ && !(link_ ? run_supervised(last_text_, *last_) : run_alone(*last_))) return false;
   if (feedback_) mark_features(last_->c, last_->plan, counters);
   return true;
 }
 
 std::size_t Harness::emit(PlannedCase made, std::span<u8> room) {
+  skipping_ = false;
   std::string text = format_case(made.c);
   // Dropping the last operations always leaves a legal case.
   while (text.size() > std::min(room.size(), sizeof(InFlight) - 1)) {

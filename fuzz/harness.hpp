@@ -25,7 +25,7 @@ class Harness {
   std::size_t emit(PlannedCase made, std::span<u8> room);
   bool run_alone(const PlannedCase& planned);
   bool run_supervised(std::string_view input, const PlannedCase& planned);
-  void take_turn();
+  Json take_turn();
 
   std::size_t property_;
   std::optional<Link> link_;
@@ -38,6 +38,8 @@ class Harness {
   Case scratch_;
   std::vector<Detour> detours_;
   bool feedback_ = true;
+  // After a crash the corpus is loaded for its features alone: this run has tested it already.
+  bool skipping_ = false;
   u64 allowed_ = 0;
   u64 tested_ = 0;
   Clock::time_point turn_start_;

@@ -17,7 +17,7 @@ struct Site {
 
 // A new value for one of these would have the driver compile a new kernel.
 bool shapes_a_kernel(const Op& op, const Field& field) {
-  if (op.has(field::dimensions)) return &field != &field::queue && &field != &field::beyond;
+  if (op.has(field::dimensions)) return &field != &field::queue;
   const bool sized = op.as<Local>(field::local) == Local::automatic && &field == &field::size;
   return sized || &field == &field::type || &field == &field::local ||
          &field == &field::local_size[0];
@@ -152,7 +152,8 @@ Mutator::Mutator(const DeviceInfo& device, bool invalid_calls, bool failed_event
     : setup_{.device = device}, invalid_calls_(invalid_calls), failed_events_(failed_events) {}
 
 bool Mutator::admits(const Case& c, const Plan& plan) const {
-  return c.repeat == 1 && std::ranges::count_if(c.ops, is_invalid) <= (invalid_calls_ ? 1 : 0) &&
+  return c.repeat == 1 && c.ops.size() <= 8 * longest_case &&
+         std::ranges::count_if(c.ops, is_invalid) <= (invalid_calls_ ? 1 : 0) &&
          (failed_events_ || !plan.disposable) && plan.work <= largest_work &&
          plan.paused <= 10'000 && lacking(setup_.device, plan.needs).empty();
 }

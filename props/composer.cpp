@@ -17,15 +17,13 @@ constexpr auto leanings = std::to_array<Leaning>({
     {&op::write, 10, 50},       {&op::read, 10, 50},       {&op::copy, 10, 50},
     {&op::migrate, 5, 25},      {&op::map, 8, 40},         {&op::unmap, 8, 100},
     {&op::write_rect, 10, 35},  {&op::read_rect, 10, 35},  {&op::copy_rect, 10, 35},
-    {&op::kernel_store, 8, 25}, {&op::kernel_copy, 8, 25}, {&op::ndrange, 3, 8},
+    {&op::kernel_store, 8, 35}, {&op::kernel_copy, 8, 30}, {&op::ndrange, 3, 8},
     {&op::buffer, 2, 60},       {&op::sub_buffer, 6, 50},  {&op::queue, 4, 60},
     {&op::flush, 2, 30},        {&op::finish, 2, 40},      {&op::wait, 4, 50},
     {&op::user_event, 5, 40},   {&op::set_event, 3, 80},   {&op::callback, 5, 25},
     {&op::on_destroy, 4, 15},   {&op::retain, 2, 15},      {&op::release, 4, 30},
     {&op::query, 5, 25},        {&op::profile, 4, 30},
 });
-
-bool is_on(const Swarm& swarm, const OpKind& kind) { return swarm.weights[op_index(kind)] > 0; }
 
 }  // namespace
 
@@ -37,8 +35,8 @@ Swarm Swarm::random(Builder& builder) {
   }
   // At least one command moves data.
   swarm.weights[op_index(*leanings[draw.between(2, 5)].kind)] += 5;
-  if (!is_on(swarm, op::map)) swarm.weights[op_index(op::unmap)] = 0;
-  if (!is_on(swarm, op::user_event)) swarm.weights[op_index(op::set_event)] = 0;
+  if (!swarm.has(op::map)) swarm.weights[op_index(op::unmap)] = 0;
+  if (!swarm.has(op::user_event)) swarm.weights[op_index(op::set_event)] = 0;
   if (!builder.setup.device.kernels) {
     for (const OpKind* kind : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
       swarm.weights[op_index(*kind)] = 0;
@@ -46,8 +44,7 @@ Swarm Swarm::random(Builder& builder) {
   }
   swarm.size_cap = builder.size_cap();
   swarm.wait_percent = draw.pick({0, 20, 60});
-  swarm.event_percent =
-      is_on(swarm, op::user_event) ? draw.pick({70, 100}) : draw.pick({0, 50, 100});
+  swarm.event_percent = swarm.has(op::user_event) ? draw.pick({70, 100}) : draw.pick({0, 50, 100});
   swarm.flags_percent = draw.pick({0, 15, 50});
   swarm.blocking_percent = draw.pick({0, 30, 70});
   swarm.same_buffer_percent = draw.pick({0, 30, 80});
@@ -80,7 +77,7 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
     const DeviceInfo& device = b_.setup.device;
     op.set(field::new_queue, b_.new_id());
     op.set(field::out_of_order, device.out_of_order && draw.one_in(2));
-    op.set(field::profiled, draw.percent(is_on(swarm, op::profile) ? 80 : 30));
+    op.set(field::profiled, draw.percent(swarm.has(op::profile) ? 80 : 30));
     op.set(field::with_properties, device.major_version >= 2 && draw.one_in(2));
   } else if (op.is(op::user_event)) {
     op.set(field::new_event, b_.new_id());
@@ -169,6 +166,11 @@ void Composer::follow_up(const Op& op) {
              {{field::buffer, id}, {field::size, op[field::size]}});
     place(b_.with_data(first, Style::noise));
   }
+  // An event may be dropped while its command is pending, or be watched from the start.
+  for (const OpKind* kind : {&op::release, &op::callback}) {
+    if (op[field::event] == 0 || !swarm.has(*kind) || !draw.one_in(5)) continue;
+    b_.try_add(Op(*kind, {{field::object, op[field::event]}, {field::of_event, op[field::event]}}));
+  }
   // An open mapping locks its buffer, so most are soon closed.
   if (op.is(op::map) && draw.percent(60)) step(op::unmap);
 }
@@ -225,34 +227,20 @@ void Composer::inspect() {
     place(Op(op::copy, {{field::src, id}, {field::dst, staging}, {field::size, size}}));
   }
 
-  if (is_on(swarm, op::profile) && draw.one_in(12)) compare_timestamps();
-  if (!is_on(swarm, op::profile) && !is_on(swarm, op::query)) return;
+  if (swarm.has(op::profile) && draw.one_in(12)) compare_timestamps();
+  if (!swarm.has(op::profile) && !swarm.has(op::query)) return;
   for (const Id id : objects) {
     const Queue* queue = model.find<Queue>(id);
     if (queue != nullptr && queue->references > 0) b_.try_add(Op(op::finish, {{field::queue, id}}));
   }
   for (const Id id : objects) {
     const Event* event = model.find<Event>(id);
-    if (is_on(swarm, op::profile) && event != nullptr && event->references > 0 &&
-        !event->is_user() && model.find<Queue>(event->queue)->profiled()) {
+    if (swarm.has(op::profile) && event != nullptr && event->references > 0 && !event->is_user() &&
+        model.find<Queue>(event->queue)->profiled()) {
       b_.try_add(Op(op::profile, {{field::of_event, id}}));
     }
   }
-  for (u64 n = is_on(swarm, op::query) ? draw.below(16) : 0; n > 0; --n) step(op::query);
-}
-
-void build_sequence(Builder& builder) {
-  Composer composer(builder);
-  Draw& draw = builder.draw;
-  const Swarm& swarm = composer.swarm;
-  for (u64 n = draw.between(1, 3); n > 0; --n) composer.step(op::buffer);
-  for (const OpKind* kind : {&op::queue, &op::sub_buffer, &op::user_event}) {
-    for (u64 n = is_on(swarm, *kind) ? draw.between(1, 2) : 0; n > 0; --n) composer.step(*kind);
-  }
-  if (is_on(swarm, op::profile) && !is_on(swarm, op::queue)) composer.step(op::queue);
-  const u64 longest = swarm.size_cap > MiB ? 8 : draw.one_in(100) ? 300 : 36;
-  for (u64 n = draw.between(2, longest); n > 0; --n) composer.step(composer.pick_kind());
-  composer.inspect();
+  for (u64 n = swarm.has(op::query) ? draw.below(16) : 0; n > 0; --n) step(op::query);
 }
 
 }  // namespace clstress

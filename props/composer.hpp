@@ -17,6 +17,7 @@ struct Swarm {
   bool long_lists = false;
   bool sparse = false;  // one buffer is several GiB, of which little is touched
 
+  [[nodiscard]] bool has(const OpKind& kind) const { return weights[op_index(kind)] > 0; }
   static Swarm random(Builder& builder);
 };
 

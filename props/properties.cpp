@@ -22,8 +22,13 @@ u64 item_cap(Builder& builder) {
 void build_ndrange(Builder& builder) {
   Draw& draw = builder.draw;
   Op launch(op::ndrange);
-  shape_range(builder, launch, item_cap(builder));
-  if (draw.one_in(8)) launch.set(field::beyond, draw.below(choices::beyond.size()));
+  if (draw.one_in(30)) {
+    // In one shape only, which keeps it to one more compilation.
+    launch.set(field::global_size[0], draw.edge(1, 32));
+    launch.set(field::beyond, draw.between(1, choices::beyond.size() - 1));
+  } else {
+    shape_range(builder, launch, item_cap(builder));
+  }
   builder.add(launch);
 }
 

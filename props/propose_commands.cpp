@@ -34,7 +34,9 @@ void random_origin(Draw& draw, Op& op, const field::Side& side, Layout layout, u
   const u64 depth = op[field::depth];
   // An origin may lie past the end of its row or slice: only the address counts.
   const auto up_to = [&](u64 tidy, u64 legal) {
-    return draw.one_in(3) ? 0 : draw.edge(0, draw.percent(65) ? std::min(tidy, legal) : legal);
+    return draw.one_in(4)
+               ? 0
+               : draw.edge(0, tidy > 0 && draw.percent(65) ? std::min(tidy, legal) : legal);
   };
   const u64 last_z = room / layout.slice - depth;
   const u64 z = up_to(last_z, last_z);

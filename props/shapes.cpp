@@ -55,7 +55,7 @@ RangeShape range_shape(u64 number, const DeviceInfo& device) {
                    .modern = device.major_version >= 2 && draw.one_in(2)};
   u64 room = shape.automatic ? 2048 : largest_group(device);
   if (!shape.automatic && (number < common_ranges || !draw.one_in(8)))
-    room = std::min<u64>(room, 96);
+    room = std::min<u64>(room, number % 4 == 1 ? 96 : 32);
   const u64 first = draw.below(shape.dimensions);
   for (u64 i = 0; i < shape.dimensions; ++i) {
     const u64 d = (first + i) % shape.dimensions;
@@ -71,7 +71,7 @@ RangeShape range_shape(u64 number, const DeviceInfo& device) {
 }  // namespace
 
 TypedShape plain_shape(const DeviceInfo& device, u64 type) {
-  return {type, Local::given, std::min({u64{64}, device.max_group, device.max_local[0]}), 0};
+  return {type, Local::given, std::min({u64{32}, device.max_group, device.max_local[0]}), 0};
 }
 
 TypedShape typed_shape(Builder& builder, Family family, bool any_type) {
@@ -118,7 +118,7 @@ void shape_range(Builder& builder, Op& op, u64 max_items) {
     op.set(field::global_size[d], global);
     if (!shape.automatic) op.set(field::local_size[d], local);
     if (!offset || (i > 0 && draw.one_in(3))) continue;
-    const u64 reach = draw.pick({16, 300, 140'000, 16 * GiB, max_u64});
+    const u64 reach = draw.pick({16, global, global, 300, 140'000, 16 * GiB, max_u64});
     op.set(field::global_offset[d], draw.edge(1, std::min(reach, highest - global)));
   }
   if (!offset && !shape.automatic) op.set(field::zero_offset, draw.one_in(4));

@@ -219,6 +219,9 @@ class Writer {
     line("check_report({}, {}, {:d});", names_[expect.host], expect.items, expect.from_device);
   }
   void put(const step::Pause& pause) { line("pause_for({});", pause.microseconds); }
+  void put(const step::Urge& urge) {
+    line("if (!flush_blocks()) CHECK(clFlush({}));", names_[urge.queue]);
+  }
   void put(const step::Hold& /*hold*/) {
     line("pause_for({});", c_.repeat > 64 ? hold_microseconds / 100 : hold_microseconds);
   }

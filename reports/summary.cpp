@@ -39,7 +39,7 @@ void finding_fields(F& f, Visit visit) {
   visit("/operation_index", f.failure.op);
   visit("/driver_output", f.failure.log);
   visit("/found_after/seconds", f.found_after);
-  visit("/found_after/search_seconds", f.search_seconds);
+
   visit("/found_after/cases", f.found_after_cases);
   visit("/shrinking/finished", f.shrunk);
   visit("/shrinking/seconds", f.shrink_seconds);

@@ -18,8 +18,7 @@ struct Finding {
   u64 replays_failed = 0;
   u64 replays_tried = 0;
   bool shrunk = false;
-  double found_after = 0;     // seconds into the run
-  double search_seconds = 0;  // of those, the ones not spent shrinking
+  double found_after = 0;  // seconds into the run
   u64 found_after_cases = 0;
   double shrink_seconds = 0;
   u64 shrink_executions = 0;

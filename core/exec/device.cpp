@@ -61,7 +61,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   std::ranges::copy(local, info.max_local.begin());
   info.timer_resolution = device.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>();
   info.cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
-  info.simulator = info.platform == "Oclgrind";
+  info.simulator = info.blocking_flush = info.platform == "Oclgrind";
   info.recompiles = info.platform == "Portable Computing Language";
 
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();

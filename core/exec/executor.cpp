@@ -79,6 +79,7 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 void Executor::run_once() {
   op_ = 0;
   session_ = plan_->disposable ? &sessions_.emplace_back(device_) : &sessions_.front();
+  if (plan_->disposable) ++pulse_.terminations;
   records_.resize(abandoned_records_);
   variables_.clear();
   variables_.resize(plan_->slots.size());
@@ -181,11 +182,13 @@ void Executor::judge(std::string_view function, cl_int status, Defect defect) {
   std::string expected = spell(rule.codes[0]);
   if (rule.codes[1] != rule.codes[0]) expected += " or " + spell(rule.codes[1]);
   const std::string_view subject = is_wait_list_defect(defect) ? "enqueue" : function;
+  // A range that wraps is out of range, and may shrink to one that merely is.
+  const std::string_view mistake = rule_of(defect == Defect::wrap ? Defect::range : defect).name;
   const bool accepted = status == CL_SUCCESS;
   const std::string detail =
       defect == Defect::none ? fmt::format("{}-returns-{}", subject, spell(status))
-      : accepted             ? fmt::format("{}-accepts-{}", subject, rule.name)
-                             : fmt::format("{}-{}-returns-{}", subject, rule.name, spell(status));
+      : accepted             ? fmt::format("{}-accepts-{}", subject, mistake)
+                             : fmt::format("{}-{}-returns-{}", subject, mistake, spell(status));
   fail({FailureKind::wrong_status, detail}, fmt::format("the result of {}", function), expected,
        spell(status),
        defect == Defect::none
@@ -296,6 +299,10 @@ void Executor::perform(const step::Store& store) {
 
 void Executor::perform(const step::Pause& pause) {
   std::this_thread::sleep_for(std::chrono::microseconds(pause.microseconds));
+}
+
+void Executor::perform(const step::Urge& urge) {
+  if (!device_.info.blocking_flush) judge("clFlush", clFlush(value<cl_command_queue>(urge.queue)));
 }
 
 void Executor::perform(const step::Hold& /*hold*/) { std::this_thread::sleep_for(hold_); }

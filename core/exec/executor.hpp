@@ -68,6 +68,7 @@ class Executor {
   void perform(const step::Lend& lend);
   void perform(const step::Store& store);
   void perform(const step::Pause& pause);
+  void perform(const step::Urge& urge);
   void perform(const step::Hold& hold);
   // In check_data.cpp.
   void perform(const step::Free& free);

@@ -84,6 +84,7 @@ std::string kernel_name(KernelId kernel) {
 std::string kernel_source(KernelId kernel) {
   if (is_typed(kernel.family)) return typed_source(kernel);
   std::string source = report::layout() + check_numbers() + embedded::probe_cl;
+  if (kernel.family == Family::beyond_probe) source.insert(0, "#define BEYOND\n");
   if (kernel.family == Family::device_enqueue) source += embedded::device_enqueue_cl;
   return source;
 }

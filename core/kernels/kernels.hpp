@@ -8,8 +8,9 @@
 namespace clstress {
 
 // The kernels of a family are built together, as one program.
-enum class Family : u8 { copy, store, probe, modern_probe, device_enqueue };
-inline constexpr std::size_t family_count = 5;
+// Asking beyond the third dimension has one of its own, since a compiler may choke on that.
+enum class Family : u8 { copy, store, probe, beyond_probe, modern_probe, device_enqueue };
+inline constexpr std::size_t family_count = 6;
 
 constexpr bool is_typed(Family family) { return family <= Family::store; }
 // Whether the family is built as OpenCL C 2.0 or later.

@@ -50,6 +50,7 @@ void check_item(global uint *report, ulong4 size, ulong4 local_size, ulong4 offs
   ulong x = check_dim(report, 0, size.x, local_size.x, offset.x, agree);
   ulong y = check_dim(report, 1, size.y, local_size.y, offset.y, agree);
   ulong z = check_dim(report, 2, size.z, local_size.z, offset.z, agree);
+#ifdef BEYOND
   if (local_size.w == 1) expect(report, GET_GLOBAL_SIZE, 3, 1, get_global_size(3));
   if (local_size.w == 2) expect(report, GET_GLOBAL_OFFSET, 3, 0, get_global_offset(3));
   if (local_size.w == 3) expect(report, GET_LOCAL_SIZE, 3, 1, get_local_size(3));
@@ -57,6 +58,7 @@ void check_item(global uint *report, ulong4 size, ulong4 local_size, ulong4 offs
   if (local_size.w == 5) expect(report, GET_GROUP_ID, 3, 0, get_group_id(3));
   if (local_size.w == 6) expect(report, GET_LOCAL_ID, 3, 0, get_local_id(3));
   if (local_size.w == 7) expect(report, GET_GLOBAL_ID, 3, 0, get_global_id(3));
+#endif
   ulong item = (z * size.y + y) * size.x + x;
 #if __OPENCL_C_VERSION__ >= 200
   expect(report, GET_GLOBAL_LINEAR_ID, 0, item, get_global_linear_id());

@@ -129,8 +129,7 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   // Waiting on another queue does not flush it, and would otherwise wait for ever.
   for (const Id id : op_.events) {
     const Event& event = *model_.find<Event>(id);
-    Queue& producer = *model_.find<Queue>(event.queue);
-    if (event.queue != queue_.id && event.number > producer.flushed) model_.flush(producer);
+    if (event.queue != queue_.id) model_.flush_for(event);
   }
   const Slot event = event_id == 0 ? 0 : model_.slot(SlotKind::event, event_id);
   all.emplace_back(count);

@@ -139,9 +139,14 @@ step::Expect Model::expectation(Slot pointer, std::span<const Piece> pieces, con
 }
 
 void Model::flush(Queue& queue) {
-  if (queue.flushed == queue.enqueued) return;
+  plan.needs.flush_while_held |= queue.everything.gates != 0;
   call(CLSTRESS_API(clFlush), {{Arg::slot, queue.slot}});
   queue.flushed = queue.enqueued;
+}
+
+void Model::flush_for(const Event& event) {
+  Queue& producer = *find<Queue>(event.queue);
+  if (event.number > producer.flushed) flush(producer);
 }
 
 void Model::observe(const Past& past) {

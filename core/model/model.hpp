@@ -132,6 +132,8 @@ class Model {
             "the case asks for more than the limit of 16 GiB of memory");
   }
   void flush(Queue& queue);
+  // Flushes the queue of the event's command, unless that has been done since.
+  void flush_for(const Event& event);
   // The host has waited for all of this: what it completed is checked and freed.
   void observe(const Past& past);
 

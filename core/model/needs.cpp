@@ -12,6 +12,8 @@ std::string_view lacking(const DeviceInfo& device, const Needs& needs) {
   if (needs.out_of_order && !device.out_of_order) return "it has no out-of-order queues";
   if (needs.version_2 && device.major_version < 2) return "it is older than OpenCL 2.0";
   if (needs.non_uniform && !device.non_uniform) return "it has no non-uniform work-groups";
+  if (needs.flush_while_held && device.blocking_flush)
+    return "its clFlush would wait for a user event";
   if (needs.allocation > device.max_allocation) return "a buffer is past its allocation limit";
   if (needs.origins % device.base_alignment != 0) return "a sub-buffer origin is off its alignment";
   if (device.address_bits < 64 && needs.global_end >> device.address_bits != 0) {

@@ -22,9 +22,10 @@ struct DeviceInfo {
   std::array<u64, 3> max_local{256, 256, 256};
   u64 timer_resolution = 1;
   bool cpu = true;
-  bool simulator = false;   // thousands of times slower at kernels, so they are kept small
-  bool kernels = true;      // has a compiler, 64-bit integers and the host's byte order
-  bool recompiles = false;  // builds and stores a kernel anew for each local size
+  bool simulator = false;       // thousands of times slower at kernels, so they are kept small
+  bool kernels = true;          // has a compiler, 64-bit integers and the host's byte order
+  bool recompiles = false;      // builds and stores a kernel anew for each local size
+  bool blocking_flush = false;  // clFlush waits for the queue, which the specification allows
   bool doubles = true;
   bool out_of_order = true;
   bool non_uniform = false;
@@ -39,6 +40,7 @@ struct Needs {
   bool version_2 = false;
   bool non_uniform = false;
   bool device_enqueue = false;
+  bool flush_while_held = false;
   u64 allocation = 0;
   u64 origins = 0;  // every sub-buffer origin, or-ed together
   u64 global_end = 0;

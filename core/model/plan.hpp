@@ -140,7 +140,11 @@ struct ExpectReport {
 struct Pause {
   u64 microseconds;
 };
-// Gives a command that ignores its dependency time to run.
+// Together these give a command that ignores its dependency the chance to run. The first flushes,
+// unless that would block.
+struct Urge {
+  Slot queue;
+};
 struct Hold {};
 
 }  // namespace step
@@ -149,7 +153,7 @@ struct Step {
   std::variant<step::Call, step::GetKernel, step::Allocate, step::Free, step::Lend, step::Store,
                step::Expect, step::ExpectPointer, step::ExpectAnswer, step::ExpectState, step::Poll,
                step::ExpectTimes, step::ExpectCallback, step::ExpectNoCallback, step::ExpectReport,
-               step::Pause, step::Hold>
+               step::Pause, step::Urge, step::Hold>
       action;
   u32 op;  // the number of operations stands for the checks at the end
 };

@@ -6,9 +6,6 @@
 namespace clstress {
 namespace {
 
-// Of a larger buffer only the known bytes are read, so that offsets past 4 GiB are cheap to test.
-constexpr u64 largest_whole_read = 64 * MiB;
-
 void perform(Model& m, const OpKind& kind, std::initializer_list<Setting> settings) {
   kind.lower(m, Op(kind, settings));
 }

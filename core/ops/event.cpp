@@ -31,11 +31,13 @@ void expect_no_progress(Model& m, const Event& event) {
 
 // Gives whatever waits for the user event every chance to run early, and checks that it has not.
 void expect_held(Model& m, const Event& user) {
-  const auto behind = [&](const Model::Held& command) { return (command.gates & user.gate) != 0; };
+  std::vector<Id> queues;
   for (const Model::Held& command : m.held) {
-    if (behind(command)) m.flush(*m.find<Queue>(command.queue));
+    if ((command.gates & user.gate) == 0 || std::ranges::count(queues, command.queue) > 0) continue;
+    queues.push_back(command.queue);
+    m.emit(step::Urge{m.find<Queue>(command.queue)->slot});
   }
-  if (std::ranges::any_of(m.held, behind)) m.emit(step::Hold{});
+  if (!queues.empty()) m.emit(step::Hold{});
   for (const Model::Held& command : m.held) {
     const Event* event = m.find<Event>(command.event);
     if (event != nullptr && (event->past.explicit_gates & user.gate) != 0) {

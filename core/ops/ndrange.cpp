@@ -89,9 +89,14 @@ std::pair<Slot, Slot> prepare(Model& m, const Op& op, Family family, const Shape
 void lower_ndrange(Model& m, const Op& op) {
   Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
   const bool modern = op.as<bool>(field::modern);
+  const bool beyond = op[field::beyond] != 0;
+  Model::require(!(modern && beyond), "beyond does not go with opencl-c-2");
   const Shape shape = judge_shape(m, op, modern);
-  const auto [kernel, buffer] =
-      prepare(m, op, modern ? Family::modern_probe : Family::probe, shape, 0);
+  const auto [kernel, buffer] = prepare(m, op,
+                                        modern   ? Family::modern_probe
+                                        : beyond ? Family::beyond_probe
+                                                 : Family::probe,
+                                        shape, 0);
   const auto given = [&](bool present, const std::array<u64, 3>& values) {
     const u64 count = std::max<u64>(shape.dimensions, 1);
     return present ? m.array(Arg::sizes, std::span(values).first(count)) : Arg(Arg::null);

@@ -55,6 +55,13 @@ constexpr auto command_fields(const Fields&... own) {
 
 inline bool is_command(const OpKind& kind) { return kind.position(field::wait) >= 0; }
 
+// When a case ends, a buffer up to this size is read whole. Of a larger one only the known bytes
+// are, so that offsets past 4 GiB are cheap to test.
+inline constexpr u64 largest_whole_read = 64 * MiB;
+inline bool is_sparse(const Op& op) {
+  return op.is(op::buffer) && op[field::size] > largest_whole_read;
+}
+
 inline Content data_of(const Op& op) {
   return Content::data(op.as<Style>(field::style), op[field::seed]);
 }

@@ -40,11 +40,7 @@ void lower_barrier(Model& m, const Op& op) {
   }
 }
 
-void lower_flush(Model& m, const Op& op) {
-  Queue& queue = m.get<Queue>(op.id(field::queue));
-  m.call(CLSTRESS_API(clFlush), {{Arg::slot, queue.slot}});
-  queue.flushed = queue.enqueued;
-}
+void lower_flush(Model& m, const Op& op) { m.flush(m.get<Queue>(op.id(field::queue))); }
 
 void lower_finish(Model& m, const Op& op) {
   Queue& queue = m.get<Queue>(op.id(field::queue));
@@ -71,7 +67,7 @@ void lower_wait(Model& m, const Op& op) {
   const auto by = op.as<WaitBy>(field::by);
   for (const Id id : op.events) {
     const Event& event = m.get<Event>(id);
-    if (by != WaitBy::wait) m.flush(*m.find<Queue>(event.queue));
+    if (by != WaitBy::wait) m.flush_for(event);
     if (by == WaitBy::poll) m.emit(step::Poll{event.slot});
     if (by != WaitBy::callback) continue;
     const Slot record = m.slot(SlotKind::callback);

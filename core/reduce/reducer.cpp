@@ -13,8 +13,9 @@ using Pass = void (*)(Reducer&);
 // A group runs only when those before it have nothing more to offer. The last is quadratic.
 constexpr std::array<Pass, 4> cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
                                            pass::merge_objects, pass::reset_choices};
-constexpr std::array<Pass, 4> structural_passes{
-    pass::rearrange, pass::delete_pairs, pass::separate_buffers, pass::use_simpler_operations};
+constexpr std::array<Pass, 6> structural_passes{
+    pass::read_explicitly, pass::mend_invalid_calls, pass::rearrange,
+    pass::delete_pairs,    pass::separate_buffers,   pass::use_simpler_operations};
 constexpr std::array<Pass, 1> number_passes{pass::lower_numbers};
 constexpr std::array<Pass, 1> joint_passes{pass::lower_numbers_together};
 constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
@@ -32,13 +33,25 @@ bool creates_from_nothing(const Op& op) {
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
   // Buffers count for less than other operations: two plain buffers are simpler than one that is
   // both source and destination.
-  enum : u8 { operations, kinds, relations, buffers, settings, late_creations, totals };
+  enum : u8 {
+    defects,
+    sparse_buffers,
+    operations,
+    kinds,
+    relations,
+    buffers,
+    settings,
+    late_creations,
+    totals
+  };
   std::vector<u64> key(totals);
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
     ++key[op.is(op::buffer) ? buffers : operations];
     if (!op.is(op::buffer)) key[kinds] += op_index(*op.kind);
     key[relations] += std::popcount(plan.facts[i].relations);
+    key[defects] += op[field::invalid];
+    key[sparse_buffers] += is_sparse(op) ? 1 : 0;
     key[settings] += op.events.size();
     if (i > 0 && creates_from_nothing(op) && !creates_from_nothing(c.ops[i - 1]))
       ++key[late_creations];

@@ -21,6 +21,7 @@ class Reducer {
 
   // For passes. A candidate costs an execution only if it is legal, simpler and new.
   [[nodiscard]] const Case& best() const { return best_.c; }
+  [[nodiscard]] const Plan& best_plan() const { return best_.plan; }
   [[nodiscard]] bool is_legal(const Case& candidate) const;
   bool attempt(Case candidate);
   template <typename Edit>
@@ -55,6 +56,8 @@ void reset_choices(Reducer& reducer);
 void shorten_wait_lists(Reducer& reducer);
 void merge_objects(Reducer& reducer);
 void lower_numbers(Reducer& reducer);
+void mend_invalid_calls(Reducer& reducer);
+void read_explicitly(Reducer& reducer);
 void rearrange(Reducer& reducer);
 void delete_pairs(Reducer& reducer);
 void separate_buffers(Reducer& reducer);
@@ -62,8 +65,8 @@ void use_simpler_operations(Reducer& reducer);
 void lower_numbers_together(Reducer& reducer);
 }  // namespace pass
 
-// Variants of the case in which one command is held behind a user event. If wrong data comes of a
-// missed dependency, one of them shows that as wrong order, and does so every time.
+// Variants of the case in which one command is held behind a user event, which can turn a race
+// into a certainty.
 std::vector<Case> gated_variants(const Case& c);
 
 }  // namespace clstress

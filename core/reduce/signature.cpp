@@ -34,7 +34,18 @@ std::string number_trait(const Op& op, const Field& field, u64 value, bool of_da
   return of_data && field.type != FieldType::size ? fmt::format(".{}", field.name) : "";
 }
 
-std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_numbers) {
+// How a faulty driver goes on after an invalid call is chance, so only the mistake is named.
+std::string invalid_call_traits(const Op& op, const Facts& facts, const Symptom& symptom) {
+  std::string text = fmt::format("{}.invalid={}", op.kind->name, defect_names[op[field::invalid]]);
+  if (symptom.kind != FailureKind::wrong_status) return text;
+  op.each([&](const Field& field, u64 value) {
+    if (value != field.simplest && tells_invalid_calls_apart(op, field))
+      text += fmt::format(".{}", field.name);
+  });
+  return (facts.relations & on_sub_buffer) != 0 ? text + ".sub" : text;
+}
+
+std::string op_traits(const Op& op, const Facts& facts, bool of_data) {
   std::string text(op.kind->name);
   op.each([&](const Field& field, u64 value) {
     if (field.type == FieldType::events && !op.events.empty() && !field.required) text += ".wait";
@@ -45,10 +56,8 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_
     if (field.type == FieldType::choice) {
       text += fmt::format(".{}", field.name);
       if (field.choices.data() != no_yes.data()) text += fmt::format("={}", field.choices[value]);
-    } else if (field.is_number() && with_numbers) {
+    } else if (field.is_number()) {
       text += number_trait(op, field, value, of_data);
-    } else if (tells_invalid_calls_apart(op, field)) {
-      text += fmt::format(".{}", field.name);
     }
   });
   for (std::size_t bit = 0; bit < relation_names.size(); ++bit) {
@@ -62,13 +71,14 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_
 std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   const std::vector<Op>& ops = minimal.c.ops;
   if (ops.size() > longest_named_case) return signature(symptom, "long-sequence");
-  const bool with_numbers = !has_invalid_call(minimal.c);
+  const bool invalid = has_invalid_call(minimal.c);
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
     // An invalid call says it all; what else is left only gives it something to work on.
-    if (!with_numbers && ops[i][field::invalid] == 0) continue;
-    std::string text = op_traits(ops[i], minimal.plan.facts[i],
-                                 symptom.kind == FailureKind::wrong_data, with_numbers);
+    if (invalid && ops[i][field::invalid] == 0) continue;
+    std::string text =
+        invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
+                : op_traits(ops[i], minimal.plan.facts[i], symptom.kind == FailureKind::wrong_data);
     // Nearly every case has a plain buffer.
     if (text != "buffer" || ops.size() == 1)
       traits.emplace(op_index(*ops[i].kind), std::move(text));

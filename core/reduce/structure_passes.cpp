@@ -62,7 +62,15 @@ bool try_simpler_command(Reducer& reducer, std::size_t index) {
        {&op::marker, &op::fill, &op::write, &op::read, &op::copy, &op::kernel_store}) {
     if (op_index(*kind) >= op_index(*op.kind)) break;
     Op other = recast(op, *kind);
-    if (reducer.attempt_edit([&](Case& c) { c.ops[index] = other; })) return true;
+    if (reducer.attempt_edit([&](Case& c) {
+          c.ops[index] = other;
+          for (Op& unmap : c.ops) {
+            if (op.is(op::map) && unmap[field::mapping] == op[field::new_mapping])
+              unmap = recast(unmap, op::marker);
+          }
+        })) {
+      return true;
+    }
     if (kind != &op::fill && kind != &op::kernel_store) continue;
     // The failure may need just some command with real work in it.
     const Id buffer = highest_id(reducer.best()) + 1;
@@ -208,19 +216,26 @@ void pass::separate_buffers(Reducer& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
     for (const Field* operand : {&field::dst, &field::src}) {
       if (i >= reducer.best().ops.size() || !reducer.best().ops[i].has(*operand)) continue;
-      // Gives the operand a copy of its buffer, and of that buffer's parent, to itself.
-      reducer.attempt_edit([&](Case& c) {
+      // Gives the operand a buffer of its own: a plain one, or a sub-buffer like the one it had.
+      const auto separate = [&](Case& c, bool keep_sub_buffer) {
         Id fresh = highest_id(c) + 1;
         Op copy = *definition_of(c, c.ops[i].id(*operand), ObjectKind::buffer);
         c.ops[i].set(*operand, fresh);
-        copy.set(field::new_buffer, fresh);
         if (copy.is(op::sub_buffer)) {
           const Op parent = *definition_of(c, copy.id(field::parent), ObjectKind::buffer);
-          c.ops.insert(c.ops.begin() + i, copy.set(field::parent, ++fresh));
-          (copy = parent).set(field::new_buffer, fresh);
+          if (keep_sub_buffer) {
+            copy.set(field::new_buffer, fresh);
+            copy.set(field::parent, ++fresh);
+            c.ops.insert(c.ops.begin() + i, copy);
+          }
+          copy = parent;
         }
-        c.ops.insert(c.ops.begin() + i, copy.set(field::seed, copy[field::seed] + 1));
-      });
+        copy.set(field::new_buffer, fresh).set(field::seed, copy[field::seed] + 1);
+        c.ops.insert(c.ops.begin() + i, copy);
+      };
+      for (const bool keep_sub_buffer : {false, true}) {
+        if (reducer.attempt_edit([&](Case& c) { separate(c, keep_sub_buffer); })) break;
+      }
     }
   }
 }
@@ -236,24 +251,6 @@ void pass::use_simpler_operations(Reducer& reducer) {
       try_marker_for_user_event(reducer, i);
     }
   }
-}
-
-std::vector<Case> gated_variants(const Case& c) {
-  std::vector<Case> variants;
-  for (std::size_t held = 0; held < c.ops.size() && c.ops.size() <= short_case; ++held) {
-    if (!is_command(*c.ops[held].kind)) continue;
-    Case variant = c;
-    Id next = highest_id(c) + 1;
-    const Id gate = next++;
-    variant.ops[held].events.push_back(gate);
-    for (Op& op : std::span(variant.ops).subspan(held)) {
-      op.set(field::blocking, false);
-      if (is_command(*op.kind) && op[field::event] == 0) op.set(field::event, next++);
-    }
-    variant.ops.insert(variant.ops.begin(), Op(op::user_event, {{field::new_event, gate}}));
-    variants.push_back(std::move(variant));
-  }
-  return variants;
 }
 
 }  // namespace clstress

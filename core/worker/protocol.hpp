@@ -69,8 +69,8 @@ class Channel {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, platform, driver_version, version,
                                    major_version, minor_version, address_bits, max_allocation,
                                    base_alignment, max_group, max_local, timer_resolution, cpu,
-                                   simulator, kernels, recompiles, doubles, out_of_order,
-                                   non_uniform, device_enqueue)
+                                   simulator, kernels, recompiles, blocking_flush, doubles,
+                                   out_of_order, non_uniform, device_enqueue)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Condition, field, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)

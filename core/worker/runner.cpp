@@ -58,6 +58,7 @@ Json Runner::case_request(const Case& c, u64 repeat, std::size_t property) {
 Verdict Runner::run(const Case& c, const Plan& plan, u64 repeat, Patience patience) {
   const Response response = ask(case_request(c, repeat), patience);
   Verdict verdict = worker_->verdict(response, plan);
+  if (verdict.status == Verdict::passed) verdict.executions = repeat;
   spoiled |= verdict.status == Verdict::failed;
   if (verdict.retire) retire();
   return verdict;

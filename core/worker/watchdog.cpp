@@ -15,7 +15,7 @@ constexpr double slowest_items_per_second = 5e6;
 constexpr double simulated_items_per_second = 5e3;
 constexpr double build_seconds = 120;
 
-// The scheduler's letter for each thread.
+// The scheduler's letter for each thread of the process and its descendants.
 std::string thread_states(pid_t pid) {
   std::string states;
   std::error_code gone;
@@ -26,6 +26,9 @@ std::string thread_states(pid_t pid) {
     if (const std::size_t name_end = stat.rfind(") "); name_end != std::string::npos) {
       states += stat[name_end + 2];
     }
+    // A driver may be waiting for its linker.
+    std::ifstream children(task->path() / "children");
+    for (pid_t child = 0; children >> child;) states += thread_states(child);
   }
   return states;
 }

@@ -1,0 +1,61 @@
+// The sequence property.
+#include "props/composer.hpp"
+
+namespace clstress {
+namespace {
+
+// Hundreds of like commands in flight, each on bytes of its own: rings, pools and counters run
+// over.
+void build_burst(Builder& builder) {
+  Draw& draw = builder.draw;
+  constexpr std::array kinds{&op::write, &op::write, &op::read,      &op::fill,
+                             &op::copy,  &op::map,   &op::write_rect};
+  const OpKind& kind = *draw.pick(kinds);
+  const u64 count = draw.edge(40, 1100);
+  const u64 size = draw.edge(1, 2 * KiB);
+  const bool with_events = draw.one_in(3);
+  const std::array buffers{builder.new_id(), builder.new_id()};
+  for (const Id id : buffers) {
+    Op buffer(op::buffer, {{field::new_buffer, id}, {field::size, count * size}});
+    builder.add(builder.with_data(buffer, Style::noise)
+                    .set(field::alloc, draw.one_in(3) ? Alloc::use : Alloc::copy));
+  }
+  for (u64 at = 0; at < count * size; at += size) {
+    Op op(kind, {{field::buffer, buffers[0]},
+                 {field::dst, buffers[0]},
+                 {field::src, buffers[1]},
+                 {field::offset, at},
+                 {field::src_offset, at},
+                 {field::dst_offset, at},
+                 {field::dst_side.x, at},
+                 {field::size, size},
+                 {field::width, size},
+                 {field::seed, at},
+                 {field::event, with_events ? builder.new_id() : 0}});
+    const Id mapping = op.is(op::map) ? builder.new_id() : 0;
+    builder.add(op.set(field::new_mapping, mapping));
+    if (mapping != 0) builder.add(Op(op::unmap, {{field::mapping, mapping}}));
+  }
+}
+
+}  // namespace
+
+void build_sequence(Builder& builder) {
+  Draw& draw = builder.draw;
+  if (builder.setup.max_size == 0 && draw.one_in(70)) {
+    build_burst(builder);
+    return;
+  }
+  Composer composer(builder);
+  const Swarm& swarm = composer.swarm;
+  for (u64 n = draw.between(1, 3); n > 0; --n) composer.step(op::buffer);
+  for (const OpKind* kind : {&op::queue, &op::sub_buffer, &op::user_event}) {
+    for (u64 n = swarm.has(*kind) ? draw.between(1, 2) : 0; n > 0; --n) composer.step(*kind);
+  }
+  if (swarm.has(op::profile) && !swarm.has(op::queue)) composer.step(op::queue);
+  const u64 longest = swarm.size_cap > MiB ? 8 : draw.one_in(100) ? 300 : 36;
+  for (u64 n = draw.between(2, longest); n > 0; --n) composer.step(composer.pick_kind());
+  composer.inspect();
+}
+
+}  // namespace clstress
