@@ -40,4 +40,23 @@ add_subdirectory(reports)
 add_subdirectory(campaign)
 add_subdirectory(cli)
 add_subdirectory(fuzz)
-add_subdirectory(tests/faults)
+
+# What users run.
+add_custom_target(programs)
+add_dependencies(programs clstress)
+if(TARGET clstress-fuzz-sequence)
+  add_dependencies(programs clstress-fuzz-sequence clstress-fuzz-errors)
+endif()
+
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/corpus SYMBOLIC)
+install(DIRECTORY corpus examples DESTINATION ${CMAKE_INSTALL_DATADIR}/clstress
+        USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+include(cmake/package.cmake)
+
+if(CLSTRESS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

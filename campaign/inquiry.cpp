@@ -116,10 +116,6 @@ std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Inc
   }
 
   const std::string name = name_now();
-  if (getenv("TRACE"))
-    fprintf(stderr, "TRACE %.2f took %.2f x%lu ops%zu %s -> %s\n", context_.elapsed(),
-            seconds_since(start), triage_.executions, incident.original.c.ops.size(),
-            incident.failure.symptom.detail.c_str(), name.c_str());
   specimen.seconds = seconds_since(start);
   specimen.executions = triage_.executions;
   if (!ledger_.name(ticket, name, incident, specimen.shrunk ? &specimen : nullptr, cost))

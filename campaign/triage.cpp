@@ -117,15 +117,15 @@ void Triage::reduce(Specimen& specimen, bool always_fresh) {
                      }).reduce();
 }
 
-// Wrong data may come of a missed dependency, and a crash of an invalid command that was accepted
+// Wrong data or a crash may come of a missed dependency, or of an invalid command that was accepted
 // and run. Holding the command back shows the cause itself, so that one bug has one name.
 void Triage::look_for_cause(Specimen& specimen) {
   const Case& c = specimen.planned.c;
   const FailureKind kind = specimen.failure.symptom.kind;
-  const bool racing =
-      kind == FailureKind::wrong_data && std::ranges::any_of(c.ops, [](const Op& op) {
-        return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
-      });
+  const bool racing = (kind == FailureKind::wrong_data || kind == FailureKind::crash) &&
+                      !has_invalid_call(c) && std::ranges::any_of(c.ops, [](const Op& op) {
+                        return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
+                      });
   if (!racing && !(kind == FailureKind::crash && has_invalid_call(c))) return;
   const FailureKind cause = racing ? FailureKind::wrong_order : FailureKind::wrong_status;
   for (Case& variant : gated_variants(specimen.planned.c)) {

@@ -44,7 +44,7 @@ Swarm Swarm::random(Builder& builder) {
   }
   swarm.size_cap = builder.size_cap();
   swarm.wait_percent = draw.pick({0, 20, 60});
-  swarm.event_percent = swarm.has(op::user_event) ? draw.pick({70, 100}) : draw.pick({0, 50, 100});
+  swarm.event_percent = swarm.has(op::user_event) ? draw.pick({60, 100}) : draw.pick({0, 50, 100});
   swarm.flags_percent = draw.pick({0, 15, 50});
   swarm.blocking_percent = draw.pick({0, 30, 70});
   swarm.same_buffer_percent = draw.pick({0, 30, 80});
@@ -99,6 +99,14 @@ bool Composer::order_after(Op& op, const Access& earlier) {
   const Event* event = model.find<Event>(earlier.event);
   const Queue& queue = *model.find<Queue>(earlier.queue);
   const bool has_event = event != nullptr && event->references > 0;
+  if (has_event && b_.draw.one_in(4)) {
+    // The command's queue waits, instead of the command.
+    const bool marker_will_do =
+        model.find<Queue>(op.id(field::queue))->in_order() && b_.draw.one_in(2);
+    Op hold(marker_will_do ? op::marker : op::barrier, {{field::queue, op[field::queue]}});
+    hold.events = {event->id};
+    return b_.try_add(hold);
+  }
   if (has_event && (queue.references == 0 || b_.draw.percent(75))) {
     op.events.insert(op.events.begin() + b_.draw.below(op.events.size() + 1), event->id);
     return true;
@@ -169,7 +177,9 @@ void Composer::follow_up(const Op& op) {
   // An event may be dropped while its command is pending, or be watched from the start.
   for (const OpKind* kind : {&op::release, &op::callback}) {
     if (op[field::event] == 0 || !swarm.has(*kind) || !draw.one_in(5)) continue;
-    b_.try_add(Op(*kind, {{field::object, op[field::event]}, {field::of_event, op[field::event]}}));
+    b_.try_add(Op(*kind, {{field::object, op[field::event]},
+                          {field::of_event, op[field::event]},
+                          {field::asks, draw.one_in(2)}}));
   }
   // An open mapping locks its buffer, so most are soon closed.
   if (op.is(op::map) && draw.percent(60)) step(op::unmap);

@@ -73,6 +73,20 @@ void fit_to_device(Builder& builder, Op& op) {
   }
 }
 
+void hold_a_profiled_command(Builder& builder, Composer& composer) {
+  const Id queue = builder.new_id();
+  const Id gate = builder.new_id();
+  builder.add(Op(op::queue, {{field::new_queue, queue}, {field::profiled, true}}));
+  std::optional<Op> held =
+      composer.propose(*op_kinds()[builder.draw.below(op_index(op::kernel_store))]);
+  if (!held || !builder.try_add(Op(op::user_event, {{field::new_event, gate}}))) return;
+  held->set(field::queue, queue)
+      .set(field::event, builder.new_id())
+      .set(field::blocking, false)
+      .events = {gate};
+  composer.place(*held);
+}
+
 bool add_injected(Builder& builder, Composer& composer) {
   const Injection injection = builder.draw.pick(injections);
   const OpKind& kind = injection.kind != nullptr
@@ -98,7 +112,7 @@ void distort(Builder& builder, Op& op) {
     op.set(field, draw.below(field.choices.size()));
   }
   if (!field.is_number()) return;
-  const u64 unit = op[field::pattern];
+  const u64 unit = std::max<u64>(op[field::pattern], 1);
   const u64 other = op[*draw.pick(op.kind->fields)];
   const u64 changed = draw.pick({0, value + 1, value + unit, value + unit, value - 1, value * 2,
                                  value * 3, value + draw.edge(1, 2 * value + 64) * unit,
@@ -132,6 +146,7 @@ bool add_invalid_call(Builder& builder, Composer& composer) {
     }
     const OpKind& kind = *draw.pick(fallible);
     if (&kind == &op::ndrange && !builder.setup.device.kernels) continue;
+    if (&kind == &op::profile && draw.one_in(2)) hold_a_profiled_command(builder, composer);
     composer.careless = true;
     const std::optional<Op> proposal = composer.propose(kind);
     composer.careless = false;

@@ -60,7 +60,7 @@ bool Composer::propose_event_use(Op& op) {
            (!e.is_user() && model.is_complete(e) && model.find<Queue>(e.queue)->profiled());
   });
   if (event == nullptr) return false;
-  op.set(field::of_event, event->id);
+  op.set(field::of_event, event->id).set(field::asks, draw.one_in(2));
   if (b_.setup.device.major_version >= 2) op.set(field::trigger, draw.weighted({3, 1, 1}));
   if (op.is(op::wait)) {
     op.set(field::by, draw.weighted({6, 1, 1}));

@@ -110,6 +110,8 @@ class Writer {
         return "SIZES(0)";
       case Arg::on_event:
         return "on_event";
+      case Arg::on_event_ask:
+        return "on_event_ask";
       case Arg::on_destroy:
         return "on_destroy";
     }

@@ -24,6 +24,11 @@ void note_call(cl_int status, void* data) {
 void CL_CALLBACK on_event(cl_event /*event*/, cl_int status, void* data) {
   note_call(status, data);
 }
+void CL_CALLBACK on_event_ask(cl_event event, cl_int status, void* data) {
+  cl_int now = 0;
+  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof now, &now, nullptr);
+  note_call(status, data);
+}
 void CL_CALLBACK on_destroy(cl_mem /*buffer*/, void* data) { note_call(CL_COMPLETE, data); }
 void CL_CALLBACK end_loan(cl_mem /*buffer*/, void* block) {
   static_cast<HostBlock*>(block)->lent.store(false, std::memory_order_release);
@@ -236,6 +241,8 @@ u64 Executor::resolve(const Arg& arg) {
       return word(scratch(sizeof(u64)));
     case Arg::on_event:
       return reinterpret_cast<u64>(&on_event);
+    case Arg::on_event_ask:
+      return reinterpret_cast<u64>(&on_event_ask);
     case Arg::on_destroy:
       return reinterpret_cast<u64>(&on_destroy);
   }

@@ -10,6 +10,7 @@ constexpr std::array booleans{
     SYMBOL(CL_TRUE),
 };
 constexpr std::array statuses{
+    Symbol{"nothing", status_not_stored},
     SYMBOL(CL_SUCCESS),
     SYMBOL(CL_DEVICE_NOT_FOUND),
     SYMBOL(CL_DEVICE_NOT_AVAILABLE),

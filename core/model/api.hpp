@@ -20,6 +20,9 @@ struct Function {
   bool creates;
 };
 
+// What the error-code parameter holds before a call, so that a driver must really store into it.
+inline constexpr cl_int status_not_stored = 0x5A5A;
+
 namespace detail {
 
 template <typename T>
@@ -37,7 +40,7 @@ constexpr Function describe(std::string_view name, Result (* /*signature*/)(Para
   const auto invoke = [](const u64* arguments, void*& result) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       using List = std::tuple<Parameters...>;
-      cl_int status = CL_SUCCESS;
+      cl_int status = status_not_stored;
       if constexpr (creates) {
         result = entry(from_word<std::tuple_element_t<I, List>>(arguments[I])..., &status);
       } else {

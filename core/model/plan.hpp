@@ -35,14 +35,15 @@ struct Arg {
     null,
     context,
     device,
-    slot,        // the slot's value, plus `value` bytes
-    slot_out,    // where the call stores the slot's value
-    slots,       // an array of slot values
-    sizes,       // an array of size_t
-    bytes,       // the bytes of a piece
-    scratch,     // room for an answer that is not looked at
-    on_event,    // our event callback
-    on_destroy,  // our destructor callback
+    slot,          // the slot's value, plus `value` bytes
+    slot_out,      // where the call stores the slot's value
+    slots,         // an array of slot values
+    sizes,         // an array of size_t
+    bytes,         // the bytes of a piece
+    scratch,       // room for an answer that is not looked at
+    on_event,      // our event callback
+    on_event_ask,  // the same, but it first asks the driver about the event
+    on_destroy,    // our destructor callback
   };
 
   Arg(u64 plain) : value(plain) {}

@@ -107,7 +107,9 @@ void lower_callback(Model& m, const Op& op) {
   const auto status = op.as<cl_int>(field::trigger);
   static_assert(CL_COMPLETE == 0 && CL_RUNNING == 1 && CL_SUBMITTED == 2 && CL_QUEUED == 3);
   m.flaw(Defect::status, status == CL_QUEUED);
-  const Arg function = m.inject(Defect::null_pointer) ? Arg::null : Arg::on_event;
+  const Arg function = m.inject(Defect::null_pointer) ? Arg::null
+                       : op.as<bool>(field::asks)     ? Arg::on_event_ask
+                                                      : Arg::on_event;
   const Defect defect = m.defect();
   // Before 2.0 only CL_COMPLETE can be relied on.
   m.plan.needs.version_2 |= status != CL_COMPLETE;
@@ -123,7 +125,8 @@ void lower_callback(Model& m, const Op& op) {
 
 constexpr auto user_event_fields = field_list(field::new_event);
 constexpr auto set_event_fields = field_list(field::of_event, field::outcome, field::invalid);
-constexpr auto callback_fields = field_list(field::of_event, field::trigger, field::invalid);
+constexpr auto callback_fields =
+    field_list(field::of_event, field::trigger, field::asks, field::invalid);
 
 }  // namespace
 

@@ -182,6 +182,7 @@ inline constexpr Field child_start = choice_field("start", choices::child_start)
 inline constexpr Field by = choice_field("by", choices::wait_by);
 inline constexpr Field outcome = choice_field("status", choices::outcome);
 inline constexpr Field trigger = choice_field("on", choices::trigger);
+inline constexpr Field asks = flag_field("asks");
 inline constexpr Field what = choice_field("what", choices::question);
 inline constexpr Field milliseconds = extent_field("milliseconds", 1000);
 

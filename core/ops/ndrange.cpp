@@ -31,8 +31,9 @@ Shape judge_shape(Model& m, const Op& op, bool modern) {
     const u64 local = shape.local[d] = op[field::local_size[d]];
     const u64 offset = shape.offset[d] = op[field::global_offset[d]];
     Model::require(global > 0 && local > 0, "global and local sizes must be 1 or more");
-    Model::require(d < shape.dimensions || (global == 1 && local == 1 && offset == 0),
-                   "it sets a size or offset beyond its dimensions");
+    Model::require(
+        d < std::max<u64>(shape.dimensions, 1) || (global == 1 && local == 1 && offset == 0),
+        "it sets a size or offset beyond its dimensions");
     Model::require(local == 1 || !shape.automatic, "local=auto takes no local size");
     Model::require(global <= max_work_items / shape.items,
                    "it has more than the limit of 2^26 work-items");

@@ -27,11 +27,11 @@
   X(queue)                     \
   X(flush)                     \
   X(finish)                    \
+  X(callback)                  \
   X(wait)                      \
   X(pause)                     \
   X(user_event)                \
   X(set_event)                 \
-  X(callback)                  \
   X(on_destroy)                \
   X(retain)                    \
   X(release)                   \

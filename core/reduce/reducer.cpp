@@ -30,6 +30,20 @@ bool creates_from_nothing(const Op& op) {
   return op.is(op::buffer) || op.is(op::queue) || op.is(op::user_event);
 }
 
+std::vector<Id> buffers_by_first_use(const Case& c) {
+  std::vector<bool> unused(highest_id(c) + 1);
+  std::vector<Id> order;
+  for (const Op& op : c.ops) {
+    if (op.is(op::buffer)) unused[op[field::new_buffer]] = true;
+    op.each([&](const Field& field, u64 id) {
+      if (field.type != FieldType::reference || !unused[id]) return;
+      unused[id] = false;
+      order.push_back(static_cast<Id>(id));
+    });
+  }
+  return order;
+}
+
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
   // Buffers count for less than other operations: two plain buffers are simpler than one that is
   // both source and destination.
@@ -41,7 +55,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     relations,
     buffers,
     settings,
-    late_creations,
+    disorder,
     totals
   };
   std::vector<u64> key(totals);
@@ -53,8 +67,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     key[defects] += op[field::invalid];
     key[sparse_buffers] += is_sparse(op) ? 1 : 0;
     key[settings] += op.events.size();
-    if (i > 0 && creates_from_nothing(op) && !creates_from_nothing(c.ops[i - 1]))
-      ++key[late_creations];
+    if (i > 0 && creates_from_nothing(op) && !creates_from_nothing(c.ops[i - 1])) ++key[disorder];
     op.each([&](const Field& field, u64 value) {
       const bool counts = field.type != FieldType::seed && !field.required;
       if (counts && value != field.simplest) ++key[settings];
@@ -62,6 +75,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     });
     key.insert(key.end(), op.events.begin(), op.events.end());
   }
+  if (!std::ranges::is_sorted(buffers_by_first_use(c))) ++key[disorder];
   return key;
 }
 

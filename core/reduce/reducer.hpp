@@ -45,6 +45,8 @@ class Reducer {
 
 // Such operations can stand anywhere before their object is used, and are simplest at the start.
 bool creates_from_nothing(const Op& op);
+// Buffers are simplest if they are also created in this order.
+std::vector<Id> buffers_by_first_use(const Case& c);
 
 // The one definition of "simpler": compare these lexicographically.
 std::vector<u64> complexity(const Case& c, const Plan& plan);

@@ -90,7 +90,9 @@ void try_simpler_wait(Reducer& reducer, std::size_t index) {
   for (const Id event : std::vector(wait.events)) {
     const Op* command = definition_of(reducer.best(), event, ObjectKind::event);
     const Op finish(op::finish, {{field::queue, (*command)[field::queue]}});
-    if (reducer.attempt_edit([&](Case& c) { c.ops[index] = finish; })) return;
+    for (const Op& other : {finish, Op(op::callback, {{field::of_event, event}})}) {
+      if (reducer.attempt_edit([&](Case& c) { c.ops[index] = other; })) return;
+    }
   }
 }
 
@@ -108,9 +110,16 @@ void try_marker_for_user_event(Reducer& reducer, std::size_t index) {
 
 void pass::rearrange(Reducer& reducer) {
   reducer.attempt_edit([](Case& c) {
+    const std::vector<Id> order = buffers_by_first_use(c);
     std::vector<Op> rest;
     std::ranges::remove_copy_if(c.ops, std::back_inserter(rest), creates_from_nothing);
     std::erase_if(c.ops, std::not_fn(creates_from_nothing));
+    auto place = c.ops.begin();
+    for (const Id id : order) {
+      const auto buffer =
+          std::ranges::find(c.ops, id, [](const Op& op) { return op[field::new_buffer]; });
+      std::rotate(place++, buffer, buffer + 1);
+    }
     c.ops.insert(c.ops.end(), rest.begin(), rest.end());
   });
   for (std::size_t i = 0; i < reducer.best().ops.size() && reducer.best().ops.size() <= short_case;

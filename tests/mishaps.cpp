@@ -1,0 +1,73 @@
+// A second loader layer, for what can befall a driver that gives no wrong answer. Each mishap is
+// switched on by an environment variable.
+#include <CL/cl_layer.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace {
+
+const cl_icd_dispatch* real = nullptr;
+cl_icd_dispatch table{};
+
+size_t number(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? 0 : std::stoul(value);
+}
+
+bool is_lost(cl_int* status) {
+  const char* path = std::getenv("CLSTRESS_LOST_IF_EXISTS");
+  if (path == nullptr || access(path, F_OK) != 0) return false;
+  if (status != nullptr) *status = CL_DEVICE_NOT_AVAILABLE;
+  return true;
+}
+
+void install_mishaps() {
+  table.clCreateContext = [](auto properties, auto count, auto devices, auto notify, auto data,
+                             auto status) {
+    return is_lost(status)
+               ? nullptr
+               : real->clCreateContext(properties, count, devices, notify, data, status);
+  };
+  table.clCreateBuffer = [](auto context, auto flags, auto size, auto host, auto status) {
+    static std::vector<std::string> leaked;
+    leaked.emplace_back(number("CLSTRESS_LEAK_BYTES"), 'x');
+    return is_lost(status) ? nullptr : real->clCreateBuffer(context, flags, size, host, status);
+  };
+  table.clEnqueueFillBuffer = [](auto... arguments) {
+    usleep(static_cast<useconds_t>(1000 * number("CLSTRESS_FILL_MILLISECONDS")));
+    return real->clEnqueueFillBuffer(arguments...);
+  };
+  table.clGetDeviceInfo = [](auto device, auto query, auto room, auto answer, auto size) {
+    const char* name = std::getenv("CLSTRESS_NAME");
+    if (name == nullptr || query != CL_DEVICE_NAME)
+      return real->clGetDeviceInfo(device, query, room, answer, size);
+    if (size != nullptr) *size = std::strlen(name) + 1;
+    if (answer != nullptr) std::memcpy(answer, name, std::min(room, std::strlen(name) + 1));
+    return CL_SUCCESS;
+  };
+}
+
+}  // namespace
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*room*/, void* param_value,
+                      size_t* param_value_size_ret) {
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  if (param_value != nullptr)
+    *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target_dispatch,
+                   cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
+  real = target_dispatch;
+  install_mishaps();
+  *num_entries_ret = sizeof table / sizeof(void*);
+  *layer_dispatch_ret = &table;
+  return CL_SUCCESS;
+}

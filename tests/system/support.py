@@ -1,0 +1,103 @@
+"""Runs the built programs the way a user does."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLSTRESS_BUILD", ROOT / "build"))
+CLSTRESS = BUILD / "clstress"
+POCL = "/etc/OpenCL/vendors/pocl.icd"
+POCL_KNOWN = ROOT / "corpus/known/pocl-3.1.txt"
+HAS_FUZZ = (BUILD / "clstress-fuzz-sequence").exists()
+
+PASSING = "clcase 1\nbuffer id=b0 size=64\nfill buffer=b0 size=32 pattern=4 seed=1\n"
+# Each of these fails under the planted fault of its name, and is as small as that fault allows.
+MINIMA = {
+    "fill-wide-pattern-short": "clcase 1\nbuffer id=b0 size=256\nfill buffer=b0 size=256 pattern=128 seed=1\n",
+    "copy-offset-crash": "clcase 1\nbuffer id=b0 size=17\nbuffer id=b1 size=1 seed=1\ncopy src=b0 dst=b1 src-offset=16 size=1\n",
+    "fill-offset-hang": "clcase 1\nbuffer id=b0 size=32\nfill buffer=b0 offset=16 size=16 pattern=16 seed=1\n",
+    "write-flaky-short": "clcase 1\nbuffer id=b0 size=64\nwrite buffer=b0 size=64 seed=1\n",
+}
+
+Json = dict[str, Any]
+Result = subprocess.CompletedProcess[str]
+
+
+def faults(*names: str, layer: str = "libclstress_faults.so") -> dict[str, str]:
+    return {"OPENCL_LAYERS": str(BUILD / layer), "CLSTRESS_FAULTS": ",".join(names)}
+
+
+def mishap(**settings: str) -> dict[str, str]:
+    """A driver that is not wrong, but is slow, lost, leaking or oddly named."""
+    layer = {"OPENCL_LAYERS": str(BUILD / "libclstress_mishaps.so")}
+    return layer | {f"CLSTRESS_{name.upper()}": value for name, value in settings.items()}
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
+        time.sleep(0.02)
+
+
+class SystemTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def environment(self, env: dict[str, str] | None) -> dict[str, str]:
+        return {**os.environ, "OCL_ICD_VENDORS": POCL, "TEST_FOLDER": str(self.dir), **(env or {})}
+
+    def execute(self, *command: object, status: int | None = 0, env: dict[str, str] | None = None) -> Result:
+        result = subprocess.run(
+            list(map(str, command)), cwd=self.dir, env=self.environment(env), capture_output=True, text=True, errors="replace", timeout=600, check=False
+        )
+        if status is not None:
+            self.assertEqual(result.returncode, status, f"{command}\n{result.stdout[-6000:]}{result.stderr[-6000:]}")
+        return result
+
+    def clstress(self, *arguments: object, status: int | None = 0, env: dict[str, str] | None = None) -> Result:
+        return self.execute(CLSTRESS, *arguments, status=status, env=env)
+
+    def start(self, *arguments: object, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen([CLSTRESS, *map(str, arguments)], cwd=self.dir, env=self.environment(env), stdout=subprocess.DEVNULL)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def summary(self, out: str = "out") -> Json:
+        summary: Json = json.loads((self.dir / out / "summary.json").read_text())
+        return summary
+
+    def new_findings(self, out: str = "out") -> list[Json]:
+        return [finding for finding in self.summary(out)["findings"] if not finding["known"]]
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def compile(self, source: Path) -> Path:
+        program = source.with_suffix("")
+        self.execute("cc", "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program)
+        return program
+
+    def workers(self) -> list[int]:
+        """The live worker processes that this test has caused."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                ours = f"TEST_FOLDER={self.dir}\0".encode() in (process / "environ").read_bytes()
+                if ours and b"--worker" in (process / "cmdline").read_bytes():
+                    found.append(int(process.name))
+            except OSError:
+                continue
+        return found

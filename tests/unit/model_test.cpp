@@ -1,0 +1,143 @@
+#include "core/model/model.hpp"
+
+#include <gmock/gmock.h>
+
+#include "core/case/text.hpp"
+
+namespace clstress {
+namespace {
+
+// Two buffers, two disjoint sub-buffers and one that overlaps both, and two more queues.
+const std::string scene =
+    "clcase 1\n"
+    "buffer id=a size=1024\nbuffer id=b size=1024\n"
+    "sub-buffer id=low parent=a size=256\nsub-buffer id=high parent=a offset=256 size=256\n"
+    "sub-buffer id=mid parent=a offset=128 size=256\n"
+    "queue id=other\nqueue id=loose out-of-order=yes\n";
+
+std::string judgement(std::string lines) {
+  std::ranges::replace(lines, ';', '\n');
+  try {
+    lower(parse_case(scene + lines, "f"));
+  } catch (const Illegal& illegal) {
+    return illegal.explain();
+  }
+  return "legal";
+}
+
+void expect_judgements(std::initializer_list<std::pair<const char*, const char*>> examples) {
+  for (const auto& [lines, part] : examples)
+    EXPECT_THAT(judgement(lines), testing::HasSubstr(part)) << lines;
+}
+
+TEST(Model, RefusesRaces) {
+  const char* race = "nothing orders it";
+  expect_judgements({
+      {"fill buffer=a size=1; fill buffer=a offset=9 size=1 queue=other", race},
+      {"fill buffer=a size=1 event=e; fill buffer=a size=1 queue=other wait=e", "legal"},
+      {"fill buffer=a size=1; finish; read buffer=a size=1 queue=other", "legal"},
+      {"read buffer=a size=1; read buffer=a size=1 queue=other", "legal"},
+      {"write buffer=a size=1 blocking=yes; read buffer=a size=1 queue=other", race},
+      {"fill buffer=low size=1; fill buffer=high size=1 queue=other", "legal"},
+      {"fill buffer=low size=1; fill buffer=mid size=1 queue=other", race},
+      {"fill buffer=high size=1; read buffer=a size=1 queue=other", race},
+      {"fill buffer=a size=1 queue=loose; marker queue=loose; read buffer=a size=1 queue=loose",
+       race},
+      {"fill buffer=a size=1 queue=loose; barrier queue=loose; read buffer=a size=1 queue=loose",
+       "legal"},
+      {"marker event=e; fill buffer=a size=1 queue=loose; barrier queue=loose wait=e;"
+       "read buffer=a size=1 queue=loose",
+       race},
+      {"read buffer=a size=1; migrate buffer=a queue=other", race},
+  });
+}
+
+TEST(Model, KnowsWhatAUserEventForbids) {
+  expect_judgements({
+      {"user-event id=u; read buffer=a size=1 blocking=yes wait=u", "it blocks"},
+      {"user-event id=u; marker wait=u; finish queue=other", "it blocks"},
+      {"user-event id=u; marker wait=u; release object=b", "only events may be released"},
+      {"user-event id=u; marker wait=u; set-event event=u; release object=b", "legal"},
+      {"user-event id=u; release object=u", "drops a user event"},
+      {"user-event id=u; set-event event=u status=failed; marker", "nothing may follow"},
+  });
+}
+
+TEST(Model, KnowsWhatAMappingForbids) {
+  expect_judgements({
+      {"map id=m buffer=low size=1 mode=write; read buffer=high size=1", "is mapped"},
+      {"map id=m buffer=a size=1; read buffer=a size=1", "legal"},
+      {"map id=m buffer=a size=1; fill buffer=a offset=9 size=1", "is mapped"},
+      {"map id=m buffer=a size=1 mode=write; unmap mapping=m", "may not have completed"},
+      {"map id=m buffer=a size=9; map id=n buffer=a offset=8 size=1 mode=write", "disjoint"},
+      {"map id=m buffer=b size=1; release object=b", "is mapped"},
+  });
+}
+
+TEST(Model, AnInvalidCallMustSayWhatIsWrong) {
+  expect_judgements({
+      {"read buffer=a offset=1024 size=1", "invalid=range"},
+      {"read buffer=a offset=1024 size=1 invalid=range", "legal"},
+      {"read buffer=a size=1 invalid=range", "not invalid in the way it says"},
+      {"read buffer=a offset=0xffffffffffffffff size=2", "invalid=wrap"},
+      {"fill buffer=a offset=1023 size=2 pattern=2", "more than one thing"},
+      {"copy src=low dst=mid src-offset=128 size=1", "invalid=overlap"},
+      {"copy src=low dst=mid size=1", "may or may not"},
+      {"copy src=a dst=low src-offset=512 size=1", "its own sub-buffer"},
+      {"kernel-store buffer=a offset=1024 size=1", "may not reach outside"},
+  });
+}
+
+TEST(Model, JudgesRectanglesByTheirBytes) {
+  const std::string pitches =
+      " src-row-pitch=16 dst-row-pitch=16 src-slice-pitch=64 dst-slice-pitch=64";
+  EXPECT_EQ(judgement("copy-rect src=b dst=b width=8 src-x=12 dst-y=2" + pitches), "legal");
+  EXPECT_EQ(judgement("copy-rect src=b dst=b width=8 height=4 dst-x=8" + pitches), "legal");
+  EXPECT_THAT(judgement("copy-rect src=b dst=b width=8 src-x=12 src-y=3 dst-z=1" + pitches),
+              testing::HasSubstr("invalid=overlap"));
+  expect_judgements({
+      {"read-rect buffer=b width=4 height=2 src-row-pitch=1000", "whole row or slice"},
+      {"read-rect buffer=b width=4 height=2 src-slice-pitch=4", "revisions"},
+      {"read-rect buffer=b width=4 height=2 src-slice-pitch=5", "invalid=slice-pitch"},
+  });
+}
+
+TEST(Model, RefusesACasePastTheMemoryLimit) {
+  expect_judgements({{"buffer id=c size=0x400000000 alloc=none", "16 GiB"},
+                     {"buffer id=c size=0xc0000000", "2 GiB"}});
+}
+
+// The bytes that the last comparison of the case demands, with -1 for those it leaves open.
+std::vector<int> demanded(const std::string& lines, u64 size) {
+  const Plan plan = lower(parse_case("clcase 1\n" + lines, "f"));
+  std::vector<int> bytes;
+  for (const Step& step : plan.steps) {
+    const auto* expect = std::get_if<step::Expect>(&step.action);
+    if (expect == nullptr) continue;
+    bytes.assign(size, -1);
+    for (const Piece& piece : plan.pieces_of(*expect)) {
+      for (u64 i = 0; i < piece.size; ++i) bytes.at(piece.begin + i) = piece.content.at(i);
+    }
+  }
+  return bytes;
+}
+
+TEST(Model, DemandsOnlyKnownBytes) {
+  using testing::ElementsAre;
+  EXPECT_THAT(
+      demanded("buffer id=a size=4 alloc=none\nfill buffer=a offset=1 size=2 style=ones", 4),
+      ElementsAre(-1, 255, 255, -1));
+  EXPECT_THAT(demanded("buffer id=a size=4 style=zeros\n"
+                       "map id=m buffer=a offset=1 size=3 mode=invalidate blocking=yes\n"
+                       "unmap mapping=m skip-front=1 skip-back=1 style=ones",
+                       4),
+              ElementsAre(0, -1, 255, -1));
+  // All ones is a NaN, which need not keep its bits.
+  EXPECT_THAT(demanded("buffer id=a size=4 style=ones\nbuffer id=b size=5 style=zeros\n"
+                       "kernel-copy src=a dst=b size=4 type=float",
+                       5),
+              ElementsAre(-1, -1, -1, -1, 0));
+}
+
+}  // namespace
+}  // namespace clstress

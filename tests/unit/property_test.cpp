@@ -1,0 +1,158 @@
+// Seeded property tests of our own code.
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <cmath>
+#include <cstring>
+#include <set>
+
+#include "core/case/text.hpp"
+#include "core/model/rect.hpp"
+#include "core/reduce/trigger.hpp"
+#include "fuzz/mutator.hpp"
+#include "props/source.hpp"
+
+namespace clstress {
+namespace {
+
+u64 any_below(u64 bound) { return *rc::gen::resize(100, rc::gen::inRange<u64>(0, bound)); }
+
+DeviceInfo capable_device() {
+  DeviceInfo device;
+  device.major_version = 3;
+  device.max_allocation = 8 * GiB;
+  device.non_uniform = device.device_enqueue = true;
+  return device;
+}
+
+TEST(Property, AByteMapAgreesWithPlainBytes) {
+  EXPECT_TRUE(rc::check([] {
+    constexpr u64 size = 300;
+    ByteMap map(size, Content::data(Style::noise, 0));
+    std::vector<u8> plain(size);
+    Content::data(Style::noise, 0).write(plain.data(), size);
+    for (int round = 0; round < 12; ++round) {
+      const u64 length = 1 + any_below(size);
+      const u64 to = any_below(size - length + 1);
+      const u64 from = any_below(size - length + 1);
+      std::vector<Piece> pieces;
+      if (any_below(2) == 0) {
+        map.extract(from, length, to, pieces);
+        std::memmove(&plain[to], &plain[from], length);
+      } else {
+        pieces = {{to, length, Content::pattern(Style::runs, from, 1 + any_below(128))}};
+        pieces[0].content.write(&plain[to], length);
+      }
+      map.overlay(pieces);
+    }
+    u64 position = 0;
+    for (const Piece& piece : map.pieces()) {
+      RC_ASSERT(piece.begin == std::exchange(position, piece.end()));
+      RC_ASSERT(piece.content.matches(&plain[piece.begin], piece.size));
+    }
+    RC_ASSERT(position == size);
+  }));
+}
+
+TEST(Property, AnyWrongByteIsNoticed) {
+  EXPECT_TRUE(rc::check([] {
+    const auto style = static_cast<Style>(any_below(style_names.size()));
+    const Content content =
+        (any_below(2) == 0 ? Content::data(style, any_below(99))
+                           : Content::pattern(style, any_below(99), 1 + any_below(128)))
+            .skip(any_below(MiB));
+    std::vector<u8> bytes(1 + any_below(u64{1} << any_below(21)));
+    content.write(bytes.data(), bytes.size());
+    RC_ASSERT(content.matches(bytes.data(), bytes.size()));
+    bytes[any_below(bytes.size())] ^= static_cast<u8>(1 << any_below(8));
+    RC_ASSERT(!content.matches(bytes.data(), bytes.size()));
+  }));
+}
+
+TEST(Property, FiniteDataIsZeroOrNormalInEveryFloatType) {
+  std::vector<u8> bytes(MiB);
+  Content::data(Style::finite, 0).write(bytes.data(), bytes.size());
+  const auto all_plain = [&]<typename Float>(Float value) {
+    for (u64 at = 0; at < bytes.size(); at += sizeof value) {
+      std::memcpy(&value, &bytes[at], sizeof value);
+      if (value != 0 && !std::isnormal(value)) return false;
+    }
+    return true;
+  };
+  EXPECT_TRUE(all_plain(0.0F));
+  EXPECT_TRUE(all_plain(0.0));
+  for (u64 at = 0; at < bytes.size(); at += 2) {
+    const int magnitude = (bytes[at + 1] & 0x7f) << 8 | bytes[at];
+    ASSERT_TRUE(magnitude == 0 || (magnitude >= 0x400 && magnitude < 0x7c00)) << at;
+  }
+}
+
+TEST(Property, OverlapMeansSharedBytes) {
+  EXPECT_TRUE(rc::check([] {
+    const std::array<u64, 3> region{1 + any_below(4), 1 + any_below(3), 1 + any_below(3)};
+    const u64 row = region[0] + any_below(5);
+    const u64 slice = row * (region[1] + any_below(3));
+    std::vector<Rect> rects;
+    std::set<u64> bytes;
+    for (int side = 0; side < 2; ++side) {
+      const std::array<u64, 3> at{any_below(9), any_below(4), any_below(3)};
+      rects.push_back({at, region, row, slice});
+      for (u64 i = 0; i < region[0] * region[1] * region[2]; ++i) {
+        bytes.insert(at[0] + i % region[0] + (at[1] + i / region[0] % region[1]) * row +
+                     (at[2] + i / region[0] / region[1]) * slice);
+      }
+    }
+    RC_ASSERT(share_bytes(rects[0], 0, rects[1], 0) == (bytes.size() < 2 * rects[0].bytes()));
+  }));
+}
+
+TEST(Property, GeneratedCasesSurviveTheirText) {
+  const clstress::Setup setup{.device = capable_device()};
+  for (const Property& property : properties()) {
+    EXPECT_TRUE(rc::check(std::string(property.name), [&] {
+      const PlannedCase made = generator(property, setup)(rc::Random(any_below(max_u64))).value();
+      const std::string text = format_case(made.c);
+      const Case again = parse_case(text, "text");
+      RC_ASSERT(format_case(again) == text);
+      RC_ASSERT(lower(again).steps.size() == made.plan.steps.size());
+      RC_ASSERT(property.risky || !(has_invalid_call(again) || made.plan.disposable));
+    }));
+  }
+}
+
+TEST(Property, GeneratorsReachEveryOperationAndDefect) {
+  Recipe recipe;
+  for (std::size_t i = 0; i < properties().size(); ++i) recipe.properties.push_back(i);
+  Source source(recipe, capable_device());
+  std::set<std::string_view> missing(defect_names.begin(), defect_names.end() - 1);
+  for (const OpKind* kind : op_kinds()) missing.insert(kind->name);
+  for (u64 i = 0; i < 60'000 && missing.size() > 1; ++i) {
+    for (const Op& op : source.make(i).c.ops) {
+      missing.erase(op.kind->name);
+      missing.erase(defect_names[op[field::invalid]]);
+    }
+  }
+  EXPECT_EQ(missing, std::set<std::string_view>{"checkpoint"});
+}
+
+TEST(Property, MutantsAreLegalAndNew) {
+  for (const bool invalid_calls : {false, true}) {
+    Mutator mutator(capable_device(), invalid_calls, false);
+    std::vector<Case> corpus{{}};
+    std::set<std::string> texts;
+    constexpr u64 rounds = 1500;
+    for (u64 seed = 0; seed < rounds; ++seed) {
+      const Case& parent = corpus[seed * 31 % corpus.size()];
+      const PlannedCase child =
+          seed % 4 == 3 ? mutator.cross(parent, corpus.back(), seed) : mutator.mutate(parent, seed);
+      const Case again = parse_case(*texts.insert(format_case(child.c)).first, "mutant");
+      ASSERT_EQ(lower(again).steps.size(), child.plan.steps.size()) << format_case(again);
+      ASSERT_TRUE(invalid_calls || !has_invalid_call(again));
+      corpus.push_back(again);
+    }
+    EXPECT_GT(texts.size(), rounds * 9 / 10);
+  }
+}
+
+}  // namespace
+}  // namespace clstress

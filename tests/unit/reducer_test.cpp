@@ -1,0 +1,86 @@
+#include "core/reduce/reducer.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "core/case/text.hpp"
+#include "core/reduce/signature.hpp"
+#include "core/reduce/trigger.hpp"
+#include "props/source.hpp"
+
+namespace clstress {
+namespace {
+
+using Bug = bool (*)(const Op&, const Facts&);
+
+bool strikes(Bug bug, const Case& c, const Plan& plan) {
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    if (bug(c.ops[i], plan.facts[i])) return true;
+  }
+  return false;
+}
+
+// The distinct minima of the first generated sequences that have the bug.
+std::set<std::string> minima(Bug bug) {
+  Source source({{property_index("sequence")}, 1}, {});
+  std::set<std::string> found;
+  for (u64 index = 0, shrunk = 0; shrunk < 12; ++index) {
+    const PlannedCase original = source.make(index);
+    if (!strikes(bug, original.c, original.plan)) continue;
+    const auto fails = [&](const Case& c, const Plan& plan) { return strikes(bug, c, plan); };
+    PlannedCase minimal = Reducer(original, {}, fails, [] { return false; }).reduce();
+    EXPECT_TRUE(Trigger::of(minimal).matches(original.c, original.plan));
+    for (Op& op : minimal.c.ops) op.set(field::seed, 0);
+    found.insert(format_case(minimal.c));
+    ++shrunk;
+  }
+  return found;
+}
+
+TEST(Reducer, FindsAThreshold) {
+  EXPECT_EQ(minima([](const Op& op, const Facts&) {
+              return op.is(op::fill) && op[field::pattern] >= 8 && op[field::size] > 1000;
+            }),
+            std::set<std::string>{
+                "clcase 1\nbuffer id=b0 size=1008\nfill buffer=b0 size=1008 pattern=8\n"});
+}
+
+TEST(Reducer, ShrinksARangeTogetherWithItsBuffer) {
+  EXPECT_EQ(
+      minima([](const Op& op, const Facts& facts) {
+        return op.is(op::read) && facts.to_the_end && op[field::offset] > 0;
+      }),
+      std::set<std::string>{"clcase 1\nbuffer id=b0 size=2\nread buffer=b0 offset=1 size=1\n"});
+}
+
+TEST(Reducer, SeparatesBuffersThatNeedNotBeOne) {
+  EXPECT_EQ(minima([](const Op& op, const Facts&) { return op.is(op::copy); }),
+            std::set<std::string>{
+                "clcase 1\nbuffer id=b0 size=1\nbuffer id=b1 size=1\ncopy src=b0 dst=b1 size=1\n"});
+}
+
+TEST(Reducer, StopsWhenTheBudgetIsSpent) {
+  const PlannedCase original = Source({{property_index("sequence")}, 1}, {}).make(0);
+  int executions = 0;
+  const auto never = [&](const Case&, const Plan&) { return ++executions < 0; };
+  const PlannedCase result = Reducer(original, {}, never, [&] { return executions == 3; }).reduce();
+  EXPECT_EQ(executions, 3);
+  EXPECT_EQ(result.c.ops.size(), original.c.ops.size());
+}
+
+TEST(Signature, NamesWhatMattersAndNotTheSeeds) {
+  const auto name = [](const std::string& lines) {
+    const Case c = parse_case("clcase 1\nbuffer id=a size=5000 " + lines, "f");
+    return signature({FailureKind::wrong_data, "contents"}, PlannedCase{c, lower(c)});
+  };
+  EXPECT_EQ(name("\nfill buffer=a size=256 pattern=128 seed=9"),
+            "wrong-data:contents:fill.size~256.pattern=128+buffer.size~4K");
+  EXPECT_EQ(name("seed=3\nfill buffer=a size=256 pattern=128"),
+            name("\nfill buffer=a size=256 pattern=128"));
+  EXPECT_NE(name("\nfill buffer=a size=256 pattern=64"),
+            name("\nfill buffer=a size=256 pattern=128"));
+}
+
+}  // namespace
+}  // namespace clstress
