@@ -1,15 +1,17 @@
-// The floor for `run --only write`: the driver calls of the same cases, and a memcmp of each read.
+// The floor for a typed property: the driver calls of the same cases, and a memcmp of each read.
 // The cases are made before the clock starts, and no data is generated, guarded or overwritten.
 //
-// usage: clstress-bare-loop SEED CASES MIN_SIZE MAX_SIZE
+// usage: clstress-bare-loop PROPERTY,... SEED CASES MIN_SIZE MAX_SIZE
+//        clstress-bare-loop PROPERTY,... SEED    (the sweep)
 #include <fmt/format.h>
 #include <malloc.h>
 
 #include <chrono>
 #include <cstring>
+#include <sstream>
 
+#include "campaign/options.hpp"
 #include "core/exec/session.hpp"
-#include "props/source.hpp"
 
 namespace clstress {
 namespace {
@@ -36,6 +38,10 @@ class BareLoop {
         u8* start = memory_[free].data();
         values_[allocate->host] =
             start + -reinterpret_cast<u64>(start) % (4 * KiB) + allocate->skew;
+      } else if (const auto* store = std::get_if<step::Store>(&step.action)) {
+        if (plan.slots[store->pointer].kind != SlotKind::mapping) continue;
+        std::memset(static_cast<u8*>(values_[store->pointer]) + store->piece.begin, 0,
+                    store->piece.size);
       } else if (const auto* done = std::get_if<step::Free>(&step.action)) {
         std::ranges::replace(in_use_, done->host, 0);
       } else if (const auto* expect = std::get_if<step::Expect>(&step.action)) {
@@ -92,21 +98,24 @@ class BareLoop {
 
 int main(int argc, char** argv) {
   using namespace clstress;
-  if (argc != 5) return 2;
+  if (argc != 3 && argc != 6) return 2;
+  const bool sweep = argc == 3;
   // As in a worker.
   mallopt(M_MMAP_THRESHOLD, 32 * MiB);
   mallopt(M_TRIM_THRESHOLD, 128 * MiB);
   const Device device = list_devices().front();
-  const Recipe recipe{{property_index("write")},
-                      std::stoull(argv[1]),
-                      0,
-                      std::stoull(argv[3]),
-                      std::stoull(argv[4])};
+  Recipe recipe{{}, std::stoull(argv[2]), sweep ? default_elements : 0};
+  std::istringstream names(argv[1]);
+  for (std::string name; std::getline(names, name, ',');)
+    recipe.properties.push_back(property_index(name));
+  if (!sweep)
+    std::tie(recipe.min_size, recipe.max_size) =
+        std::pair(std::stoull(argv[4]), std::stoull(argv[5]));
   Source source(recipe, device.info);
-  std::vector<Plan> plans(std::stoull(argv[2]));
+  std::vector<Plan> plans(sweep ? source.size() : std::stoull(argv[3]));
   for (u64 i = 0; i < plans.size(); ++i) plans[i] = source.make(i).plan;
 
-  BareLoop loop(device, recipe.max_size);
+  BareLoop loop(device, sweep ? 128 * default_elements : recipe.max_size);
   // The kernels are built before the clock starts.
   loop.run(plans.front());
   loop.bytes_compared = 0;

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +82,14 @@ class Bench:
 
     def sweeps(self, cold: bool = False) -> None:
         for only, (tests, configurations) in CTS_TESTS.items():
-            ours = (self.once("sweep", "--only", only, cold=True) if cold else self.warm("sweep", "--only", only)).rate()
+            sweep = ["sweep", "--only", only, "--seed", 1]
+            timing = self.once(*sweep, cold=True) if cold else self.warm(*sweep)
+            ours = timing.rate()
             measure = f"`sweep --only {only}`, {'cold' if cold else 'warm'}"
+            if not cold:
+                loop = [self.build / "clstress-bare-loop", only, 1]
+                floor = self.median(partial(self.timed, loop)) / timing.seconds
+                row(measure, f"{timing.seconds:.2f} s", "bare loop, whole process", f"{floor:.0%}")
             if self.cts is None:
                 row(measure, f"{ours:.0f}/s", "no --cts", "-")
                 continue
@@ -96,7 +103,7 @@ class Bench:
         for _ in range(self.runs + 1):
             sizes = ["--min-size", low, "--max-size", high]
             ours.append(self.once("run", "--only", "write", "--seed", 1, "--cases", cases, *sizes).rate(key))
-            command = [self.build / "clstress-bare-loop", 1, cases, low, high]
+            command = [self.build / "clstress-bare-loop", "write", 1, cases, low, high]
             floor = {"cases": cases} | json.loads(subprocess.check_output(list(map(str, command))))
             bare.append(floor[key] / floor["seconds"])
         return statistics.median(ours[1:]), statistics.median(bare[1:])

@@ -103,8 +103,10 @@ std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Inc
     return cancelled || (!specimen.shrunk && context_.is_past(shrink_allowance));
   };
   const auto name_now = [&] {
-    return specimen.shrunk ? signature(specimen.failure.symptom, specimen.planned)
-                           : signature(specimen.failure.symptom, "unshrunk");
+    // An invalid call that is accepted has its name whatever else the case holds.
+    const bool evident = specimen.failure.symptom.detail.find("-accepts-") != std::string::npos;
+    return specimen.shrunk || evident ? signature(specimen.failure.symptom, specimen.planned)
+                                      : signature(specimen.failure.symptom, "unshrunk");
   };
   if (cut_short()) return std::nullopt;
   const bool rated_here = !is_hang(specimen.failure) && !ledger_.has(name_now());

@@ -68,19 +68,30 @@ std::optional<std::string> Ledger::count_repeat(const Incident& incident, double
                                                 bool may_audit) {
   const std::lock_guard lock(mutex_);
   for (Entry& entry : entries_) {
-    for (const auto& [symptom, trigger] : entry.triggers) {
-      if (symptom != incident.failure.symptom ||
+    for (const auto& [seen, trigger] : entry.triggers) {
+      if (seen != incident.failure.symptom ||
           !trigger.matches(incident.original.c, incident.original.plan)) {
         continue;
       }
       // A second bug can hide behind the first one's trigger, so some repeats are shrunk anyway.
       const u64 count = entry.finding.count;
-      const bool audit = symptom.kind != FailureKind::hang && count >= 8 &&
-                         std::has_single_bit(count) && may_audit;
+      const bool audit =
+          seen.kind != FailureKind::hang && count >= 8 && std::has_single_bit(count) && may_audit;
       if (audit) return std::nullopt;
       note_repeat(entry, cost);
       return entry.name;
     }
+  }
+  // A race has no reliable trigger, and each example is dear to shrink. Once one is on record,
+  // others like it are shrunk only as time allows.
+  const Symptom& symptom = incident.failure.symptom;
+  const bool may_wait = symptom.kind == FailureKind::wrong_order ||
+                        (symptom.kind != FailureKind::wrong_data && context_.elapsed() > 30);
+  for (Entry& entry : entries_) {
+    const bool racy = entry.state == Entry::published && entry.finding.repeat > 1;
+    if (!may_wait || may_audit || !racy || entry.finding.failure.symptom != symptom) continue;
+    note_repeat(entry, cost);
+    return entry.name;
   }
   return std::nullopt;
 }

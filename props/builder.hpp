@@ -37,6 +37,11 @@ class Builder {
   // The largest buffer that this case should have. Small cases are cheap and so are common.
   u64 size_cap();
   Style style();
+  // A pause in which the profiling timer is sure to tick.
+  [[nodiscard]] Op timer_pause() const {
+    return Op(op::pause, {{field::milliseconds,
+                           std::min<u64>(setup.device.timer_resolution / 250'000 + 1, 1000)}});
+  }
   // Gives an operation that has contents a seed and a style.
   Op& with_data(Op& op, Style chosen) {
     return op.set(field::style, chosen).set(field::seed, draw.seed());

@@ -206,8 +206,7 @@ void Composer::compare_timestamps() {
   Op wait(op::wait);
   wait.events = {earlier};
   b_.try_add(wait);
-  b_.add(Op(op::pause,
-            {{field::milliseconds, b_.setup.device.timer_resolution / 250'000 % 1000 + 1}}));
+  b_.add(b_.timer_pause());
   if (!place(*second)) return;
   wait.events = {later};
   b_.try_add(wait);

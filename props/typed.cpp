@@ -43,13 +43,17 @@ class TypedWriter {
  private:
   void enqueue(Op op) { b_.add(b_.with_data(op, t_.style).set(field::queue, queue_)); }
 
-  void await(Op op, bool profile = false) {
+  void await(Op op, bool profile = false, Id since = 0) {
     const Id event = b_.new_id();
     enqueue(op.set(field::event, event));
     Op wait(op::wait);
     wait.events = {event};
     b_.add(wait);
-    if (profile) b_.add(Op(op::profile, {{field::of_event, event}}));
+    if (!profile) return;
+    b_.add(Op(op::profile, {{field::of_event, event}, {field::since, since}}));
+    if (!t_.timed_twice || since != 0) return;
+    b_.add(b_.timer_pause());
+    await(op, true, event);
   }
 
   // Bytes that the case will not overwrite get contents too, so that they can be compared.
@@ -159,6 +163,7 @@ TypedCase random_typed(Builder& builder, Route route) {
       .blocking_read = route != Route::profile_read && draw.one_in(2),
       .invalidate = draw.one_in(2),
       .stored = stored,
+      .timed_twice = draw.one_in(30),
       .send_skew = draw.skew(),
       .read_skew = draw.skew()};
 }

@@ -29,7 +29,8 @@ struct TypedCase {
   bool blocking_send = false;
   bool blocking_read = false;
   bool invalidate = false;
-  bool stored = false;  // profile-read: the kernel stores its argument instead of copying
+  bool stored = false;       // profile-read: the kernel stores its argument instead of copying
+  bool timed_twice = false;  // a profiled command comes again after a pause
   u64 send_skew = 0;
   u64 read_skew = 0;
 };

@@ -56,6 +56,7 @@ class Parser {
   struct Named {
     Id id;
     ObjectKind kind;
+    u32 line;
   };
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -117,7 +118,7 @@ class Parser {
 
   Id define(std::string_view name, ObjectKind kind) {
     const auto id = static_cast<Id>(objects_.size());
-    if (!objects_.emplace(name, Named{id, kind}).second) {
+    if (!objects_.emplace(name, Named{id, kind, line_}).second) {
       fail(fmt::format("the name '{}' is already taken", printable(name)));
     }
     return id;
@@ -126,7 +127,8 @@ class Parser {
   [[nodiscard]] Id find(std::string_view name, ObjectKind kind) const {
     const std::string_view wanted = object_words[static_cast<std::size_t>(kind)];
     const auto found = objects_.find(name);
-    if (found == objects_.end() || (kind != ObjectKind::any && found->second.kind != kind)) {
+    if (found == objects_.end() || found->second.line == line_ ||
+        (kind != ObjectKind::any && found->second.kind != kind)) {
       fail(fmt::format("no {} named '{}' is defined above", wanted, printable(name)));
     }
     return found->second.id;
@@ -186,7 +188,7 @@ class Parser {
   std::string_view source_;
   u32 line_ = 1;
   std::string_view rest_;
-  std::unordered_map<std::string_view, Named> objects_{{"main", {0, ObjectKind::queue}}};
+  std::unordered_map<std::string_view, Named> objects_{{"main", {0, ObjectKind::queue, 0}}};
 };
 
 }  // namespace

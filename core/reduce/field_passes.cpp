@@ -105,12 +105,19 @@ void pass::reset_choices(Reducer& reducer) {
     if (i >= objects.size()) break;
     if (reset(reducer, {&objects[i], 1})) --i;
   }
-  reducer.attempt_edit([](Case& c) {
-    u64 next = 0;
-    for (Op& op : c.ops) {
-      if (op.has(field::seed)) op.set(field::seed, next++);
-    }
-  });
+  // Seeds become 0, 1, 2 and so on. One that stays large is one whose bytes matter.
+  const auto renumber = [&](std::size_t first, std::size_t last) {
+    return reducer.attempt_edit([&](Case& c) {
+      for (u64 i = 0, next = 0; i < last; ++i) {
+        if (i >= first) c.ops[i].set(field::seed, next);
+        next += c.ops[i].has(field::seed) ? 1 : 0;
+      }
+    });
+  };
+  if (renumber(0, reducer.best().ops.size())) return;
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    if (reducer.best().ops[i][field::seed] > i) renumber(i, i + 1);
+  }
 }
 
 void pass::lower_numbers(Reducer& reducer) {
@@ -149,14 +156,6 @@ void pass::lower_numbers_together(Reducer& reducer) {
         c.ops[second.op].set(*second.field, second.in(c) + first.excess(c));
         c.ops[first.op].set(*first.field, first.field->simplest);
       });
-    }
-  }
-  // A bug that depends on the bytes stays with its seed, unless a small one has such bytes too.
-  constexpr u64 small_seeds = 32;
-  const auto is_seed = [](const Field& field) { return field.type == FieldType::seed; };
-  for (const Place& place : places(reducer.best(), is_seed)) {
-    for (u64 seed = 0; place.in(reducer.best()) >= small_seeds && seed < small_seeds; ++seed) {
-      reducer.attempt_edit([&](Case& c) { c.ops[place.op].set(*place.field, seed); });
     }
   }
 }

@@ -45,18 +45,24 @@ std::string invalid_call_traits(const Op& op, const Facts& facts, const Symptom&
   return (facts.relations & on_sub_buffer) != 0 ? text + ".sub" : text;
 }
 
-std::string op_traits(const Op& op, const Facts& facts, bool of_data) {
+bool needs_its_bytes(const Op& op) {
+  return op[field::style] != 0 || op[field::seed] > longest_named_case;
+}
+
+// If the bytes matter, the numbers stopped shrinking wherever the bytes stopped being right.
+std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_numbers) {
   std::string text(op.kind->name);
+  if (needs_its_bytes(op)) text += ".data";
   op.each([&](const Field& field, u64 value) {
     if (field.type == FieldType::events && !op.events.empty() && !field.required) text += ".wait";
     if (field.type == FieldType::events && op.events.size() > 1) {
       text += fmt::format(".events={}", op.events.size());
     }
-    if (value == field.simplest) return;
+    if (value == field.simplest || &field == &field::style) return;
     if (field.type == FieldType::choice) {
       text += fmt::format(".{}", field.name);
       if (field.choices.data() != no_yes.data()) text += fmt::format("={}", field.choices[value]);
-    } else if (field.is_number()) {
+    } else if (field.is_number() && with_numbers) {
       text += number_trait(op, field, value, of_data);
     }
   });
@@ -70,15 +76,16 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data) {
 
 std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   const std::vector<Op>& ops = minimal.c.ops;
-  if (ops.size() > longest_named_case) return signature(symptom, "long-sequence");
   const bool invalid = has_invalid_call(minimal.c);
+  if (!invalid && ops.size() > longest_named_case) return signature(symptom, "long-sequence");
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
     // An invalid call says it all; what else is left only gives it something to work on.
     if (invalid && ops[i][field::invalid] == 0) continue;
     std::string text =
         invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
-                : op_traits(ops[i], minimal.plan.facts[i], symptom.kind == FailureKind::wrong_data);
+                : op_traits(ops[i], minimal.plan.facts[i], symptom.kind == FailureKind::wrong_data,
+                            std::ranges::none_of(ops, needs_its_bytes));
     // Nearly every case has a plain buffer.
     if (text != "buffer" || ops.size() == 1)
       traits.emplace(op_index(*ops[i].kind), std::move(text));

@@ -78,6 +78,7 @@ TEST(Signature, NamesWhatMattersAndNotTheSeeds) {
             "wrong-data:contents:fill.size~256.pattern=128+buffer.size~4K");
   EXPECT_EQ(name("seed=3\nfill buffer=a size=256 pattern=128"),
             name("\nfill buffer=a size=256 pattern=128"));
+  EXPECT_EQ(name("\nfill buffer=a size=256 pattern=128 seed=777"), "wrong-data:contents:fill.data");
   EXPECT_NE(name("\nfill buffer=a size=256 pattern=64"),
             name("\nfill buffer=a size=256 pattern=128"));
 }

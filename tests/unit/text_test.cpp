@@ -50,6 +50,7 @@ TEST(Text, NamesTheLineAndTheCause) {
       {"clcase 1\nbuffer id=b size=1 alloc=new", "f:2: alloc cannot be 'new'"},
       {"clcase 1\nqueue id=a\nqueue id=a", "f:3: the name 'a' is already taken"},
       {"clcase 1\nqueue id=q\nfill buffer=q size=1", "f:3: no buffer named 'q'"},
+      {"clcase 1\nmarker event=e wait=e", "f:2: no event named 'e' is defined above"},
       {"clcase 1\nmarker\nrepeat 2", "f:3: 'repeat' belongs right after"},
   };
   for (const auto& [text, message] : examples)
