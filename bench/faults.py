@@ -28,7 +28,13 @@ CTS_SUITES = {
         "work_item_functions",
     ],
 }
-PIGLIT_PATTERNS = ["cl-api-*buffer*", "cl-api-*event*", "cl-api-*mem-object*", "cl-api-set-kernel-arg", "cl-custom-*"]
+PIGLIT_PATTERNS = [
+    "cl-api-*buffer*",
+    "cl-api-*event*",
+    "cl-api-*mem-object*",
+    "cl-api-set-kernel-arg",
+    "cl-custom-*",
+]
 
 
 @dataclass
@@ -56,7 +62,10 @@ class Score:
 
     def cells(self) -> list[str]:
         median = self.median_seconds()
-        return [f"{len(self.seconds)}/{self.runs}", "-" if median == float("inf") else f"{median:.2f}"]
+        return [
+            f"{len(self.seconds)}/{self.runs}",
+            "-" if median == float("inf") else f"{median:.2f}",
+        ]
 
 
 class Bench:
@@ -84,7 +93,9 @@ class Bench:
         ]
 
     def fails(self, command: list[Any], fault: str) -> int:
-        return subprocess.run(command, env=self.environment(fault), capture_output=True, check=False).returncode
+        return subprocess.run(
+            command, env=self.environment(fault), capture_output=True, check=False
+        ).returncode
 
     def search(self, command: list[str], fault: str, seed: int, score: Score) -> None:
         """One run. A finding is the fault's if its minimal case passes without the fault."""
@@ -92,21 +103,43 @@ class Bench:
             out = Path(folder) / "out"
             known = Path(folder) / "known.txt"
             known.write_text(self.arguments.known.read_text())
-            options = ["--seed", str(seed), "--time", self.arguments.time, "--known", known, "--out", out]
+            options = [
+                "--seed",
+                str(seed),
+                "--time",
+                self.arguments.time,
+                "--known",
+                known,
+                "--out",
+                out,
+            ]
             stop = [] if self.arguments.whole else ["--fail-fast"]
             score.runs += 1
             for resume in range(8):
                 self.fails([self.build / "clstress", *command, *options, *stop, "--resume"], fault)
-                findings = [f for f in json.loads((out / "summary.json").read_text())["findings"] if not f["known"]]
-                planted = [f for f in findings if self.fails([self.build / "clstress", "replay", out / f["case"]], "") == 0]
+                findings = [
+                    f
+                    for f in json.loads((out / "summary.json").read_text())["findings"]
+                    if not f["known"]
+                ]
+                planted = [
+                    f
+                    for f in findings
+                    if self.fails([self.build / "clstress", "replay", out / f["case"]], "") == 0
+                ]
                 if planted or not findings or self.arguments.whole:
                     break
                 # One of the driver's own bugs stopped the run under a name that is not listed.
-                print(f"{fault}, seed {seed}, start {resume + 1}: unlisted {findings[0]['signature']}", file=sys.stderr)
+                print(
+                    f"{fault}, seed {seed}, start {resume + 1}: unlisted {findings[0]['signature']}",
+                    file=sys.stderr,
+                )
                 with known.open("a") as listed:
                     listed.writelines(f"{f['signature']},Fail\n" for f in findings)
             if planted:
-                self.record(min(planted, key=lambda f: f["found_after"]["seconds"]), out, fault, score)
+                self.record(
+                    min(planted, key=lambda f: f["found_after"]["seconds"]), out, fault, score
+                )
                 score.signatures.update(f["signature"] for f in planted)
 
     def record(self, finding: dict[str, Any], out: Path, fault: str, score: Score) -> None:
@@ -116,16 +149,25 @@ class Bench:
         score.shrink_seconds.append(finding["shrinking"]["seconds"])
         if len(score.seconds) == 1 and self.arguments.reproducers:
             program = out / "repro"
-            subprocess.run(["cc", out / finding["reproducer"], "-lOpenCL", "-o", program], check=True)
+            subprocess.run(
+                ["cc", out / finding["reproducer"], "-lOpenCL", "-o", program], check=True
+            )
             statuses = (self.fails([program], fault), self.fails([program], ""))
             score.reproducers_right += statuses == (1, 0)
             if statuses != (1, 0):
-                print(f"{fault}: its reproducer exits {statuses} with and without it", file=sys.stderr)
+                print(
+                    f"{fault}: its reproducer exits {statuses} with and without it", file=sys.stderr
+                )
 
     def peer_failures(self, command: tuple[str, ...], fault: str) -> set[str]:
         try:
             result = subprocess.run(
-                command, env=self.environment(fault), capture_output=True, check=False, timeout=self.arguments.peer_timeout, cwd=self.scratch
+                command,
+                env=self.environment(fault),
+                capture_output=True,
+                check=False,
+                timeout=self.arguments.peer_timeout,
+                cwd=self.scratch,
             )
         except subprocess.TimeoutExpired:
             return {"time-out"}
@@ -147,10 +189,17 @@ def peers(arguments: argparse.Namespace) -> dict[str, list[tuple[str, ...]]]:
     found: dict[str, list[tuple[str, ...]]] = {}
     if arguments.cts:
         found["CTS"] = [
-            (str(binary.resolve()), *tests) for suite, tests in CTS_SUITES.items() for binary in arguments.cts.rglob(f"test_{suite}") if binary.is_file()
+            (str(binary.resolve()), *tests)
+            for suite, tests in CTS_SUITES.items()
+            for binary in arguments.cts.rglob(f"test_{suite}")
+            if binary.is_file()
         ]
     if arguments.piglit:
-        found["piglit"] = [(str(b.resolve()),) for pattern in PIGLIT_PATTERNS for b in sorted(arguments.piglit.rglob(pattern))]
+        found["piglit"] = [
+            (str(b.resolve()),)
+            for pattern in PIGLIT_PATTERNS
+            for b in sorted(arguments.piglit.rglob(pattern))
+        ]
     for name, commands in found.items():
         if not commands:
             sys.exit(f"no {name} binaries were found in that folder")
@@ -165,15 +214,30 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faults", nargs="*", help="default: all")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--known", type=Path, default=ROOT / "corpus/known/pocl-3.1.txt", help="the driver's own bugs")
-    parser.add_argument("--searches", default="run,fuzz", help="of run, fuzz and blind (fuzz without feedback); may be empty")
+    parser.add_argument(
+        "--known",
+        type=Path,
+        default=ROOT / "corpus/known/pocl-3.1.txt",
+        help="the driver's own bugs",
+    )
+    parser.add_argument(
+        "--searches",
+        default="run,fuzz",
+        help="of run, fuzz and blind (fuzz without feedback); may be empty",
+    )
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--time", default="10s")
     parser.add_argument("--set", choices=["all", "tuning", "held-out"], default="all")
-    parser.add_argument("--conditions", type=int, default=0, help="only faults that need at least this many")
-    parser.add_argument("--whole", action="store_true", help="do not stop at the first finding, to count duplicates")
-    parser.add_argument("--reproducers", action="store_true", help="build and run one C reproducer per fault")
+    parser.add_argument(
+        "--conditions", type=int, default=0, help="only faults that need at least this many"
+    )
+    parser.add_argument(
+        "--whole", action="store_true", help="do not stop at the first finding, to count duplicates"
+    )
+    parser.add_argument(
+        "--reproducers", action="store_true", help="build and run one C reproducer per fault"
+    )
     parser.add_argument("--verbose", action="store_true", help="print the signatures")
     parser.add_argument("--cts", type=Path, help="a build folder of the Khronos CTS")
     parser.add_argument("--piglit", type=Path, help="a folder with piglit's cl-* binaries")
@@ -197,11 +261,22 @@ def print_totals(name: str, scores: list[Score], reproducers: bool) -> None:
 
 def main() -> None:
     arguments = parse_arguments()
-    commands = {"run": ["run"], "fuzz": ["fuzz", "--no-seeds"], "blind": ["fuzz", "--no-seeds", "--no-feedback"]}
+    commands = {
+        "run": ["run"],
+        "fuzz": ["fuzz", "--no-seeds"],
+        "blind": ["fuzz", "--no-seeds", "--no-feedback"],
+    }
     scores: dict[str, list[Score]] = {name: [] for name in arguments.searches.split(",") if name}
     others = peers(arguments)
     caught = dict.fromkeys(others, 0)
-    heads = ["fault", "conditions", *(h for name in scores for h in (name, "seconds")), "operations", "shrink executions", *others]
+    heads = [
+        "fault",
+        "conditions",
+        *(h for name in scores for h in (name, "seconds")),
+        "operations",
+        "shrink executions",
+        *others,
+    ]
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
@@ -213,13 +288,20 @@ def main() -> None:
                     bench.search(commands[name], fault.name, seed, column[-1])
                 row += column[-1].cells()
             own = [column[-1] for column in scores.values()]
-            row += [median_cell([n for s in own for n in s.operations]), median_cell([n for s in own for n in s.executions])]
+            row += [
+                median_cell([n for s in own for n in s.operations]),
+                median_cell([n for s in own for n in s.executions]),
+            ]
             for name, peer_commands in others.items():
                 finds = bench.peer_finds(peer_commands, fault.name)
                 caught[name] += finds
                 row.append("yes" if finds else "no")
             print(f"| {' | '.join(row)} |", flush=True)
-            for signature in sorted({signature for s in own for signature in s.signatures}) if arguments.verbose else []:
+            for signature in (
+                sorted({signature for s in own for signature in s.signatures})
+                if arguments.verbose
+                else []
+            ):
                 print(f"    {signature}", flush=True)
     for name, column in scores.items():
         print_totals(name, column, arguments.reproducers)

@@ -55,16 +55,22 @@ class Bench:
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def timed(self, command: list[Any], cold: bool = False, statuses: tuple[int, ...] = (0,)) -> float:
+    def timed(
+        self, command: list[Any], cold: bool = False, statuses: tuple[int, ...] = (0,)
+    ) -> float:
         """The seconds of a whole process."""
         environment = dict(os.environ)
         if cold:
             environment |= dict.fromkeys(["POCL_CACHE_DIR", "CUDA_CACHE_PATH"], str(self.folder()))
         start = time.perf_counter()
-        result = subprocess.run(list(map(str, command)), env=environment, capture_output=True, check=False)
+        result = subprocess.run(
+            list(map(str, command)), env=environment, capture_output=True, check=False
+        )
         seconds = time.perf_counter() - start
         if result.returncode not in statuses:
-            raise SystemExit(f"{command} failed:\n{(result.stdout + result.stderr).decode()[-2000:]}")
+            raise SystemExit(
+                f"{command} failed:\n{(result.stdout + result.stderr).decode()[-2000:]}"
+            )
         return seconds
 
     def once(self, *arguments: object, cold: bool = False) -> Timing:
@@ -102,7 +108,9 @@ class Bench:
         ours, bare = [], []
         for _ in range(self.runs + 1):
             sizes = ["--min-size", low, "--max-size", high]
-            ours.append(self.once("run", "--only", "write", "--seed", 1, "--cases", cases, *sizes).rate(key))
+            ours.append(
+                self.once("run", "--only", "write", "--seed", 1, "--cases", cases, *sizes).rate(key)
+            )
             command = [self.build / "clstress-bare-loop", "write", 1, cases, low, high]
             floor = {"cases": cases} | json.loads(subprocess.check_output(list(map(str, command))))
             bare.append(floor[key] / floor["seconds"])
@@ -112,24 +120,49 @@ class Bench:
         ours, bare = self.against_bare_loop(30000, 1, 4095, "cases")
         row("`run`, under 4 KiB", f"{ours:.0f}/s", f"bare loop {bare:.0f}/s", f"{ours / bare:.0%}")
         ours, bare = self.against_bare_loop(30, 64 * MIB, 64 * MIB, "bytes_checked")
-        row("`run`, 64 MiB", f"{ours / MIB:.0f} MiB/s", f"bare loop {bare / MIB:.0f} MiB/s", f"{ours / bare:.0%}")
+        row(
+            "`run`, 64 MiB",
+            f"{ours / MIB:.0f} MiB/s",
+            f"bare loop {bare / MIB:.0f} MiB/s",
+            f"{ours / bare:.0%}",
+        )
 
     def memory(self) -> None:
         def peak(size: int, *lines: str) -> int:
             path = self.folder() / "case.clcase"
             buffers = [f"buffer id={name} size={size} alloc=none" for name in "ab"]
             path.write_text("\n".join(["clcase 1", *buffers, *lines]).replace("SIZE", str(size)))
-            with subprocess.Popen([self.build / "clstress", "replay", *[path] * 8], stdout=subprocess.DEVNULL) as run:
+            with subprocess.Popen(
+                [self.build / "clstress", "replay", *[path] * 8], stdout=subprocess.DEVNULL
+            ) as run:
                 most = 0
                 while run.poll() is None:
                     listing = subprocess.check_output(["ps", "-e", "-o", "rss=,args="], text=True)
-                    most = max([most, *(int(p.split()[0]) for p in listing.splitlines() if p.endswith("--worker"))])
+                    most = max(
+                        [
+                            most,
+                            *(
+                                int(p.split()[0])
+                                for p in listing.splitlines()
+                                if p.endswith("--worker")
+                            ),
+                        ]
+                    )
             return most * 1024
 
         size = 256 * MIB
-        lines = ["write buffer=a size=SIZE", "copy src=a dst=b size=SIZE", "read buffer=b size=SIZE"]
+        lines = [
+            "write buffer=a size=SIZE",
+            "copy src=a dst=b size=SIZE",
+            "read buffer=b size=SIZE",
+        ]
         own = peak(size, *lines) - peak(1, *lines) - 2 * size
-        row("host memory beyond a CPU driver's", f"{own / MIB:.0f} MiB", f"buffers {2 * size // MIB} MiB", f"{own / (2 * size):.1f}x")
+        row(
+            "host memory beyond a CPU driver's",
+            f"{own / MIB:.0f} MiB",
+            f"buffers {2 * size // MIB} MiB",
+            f"{own / (2 * size):.1f}x",
+        )
 
     def compiling(self) -> None:
         """What a cold minute takes beyond the same cases again is the time spent compiling."""
@@ -141,46 +174,105 @@ class Bench:
         del os.environ["POCL_CACHE_DIR"]
         kernels = len(list(cache.rglob("*.so")))
         share = max(0.0, 1 - warm.seconds / cold.seconds)
-        row(f"`run --only ndrange`, a cold minute, {kernels} compilations", f"{cold.seconds:.0f} s", f"warm {warm.seconds:.0f} s", f"{share:.0%} compiling")
+        row(
+            f"`run --only ndrange`, a cold minute, {kernels} compilations",
+            f"{cold.seconds:.0f} s",
+            f"warm {warm.seconds:.0f} s",
+            f"{share:.0%} compiling",
+        )
 
     def stored(self, count: int) -> Path:
         """The first cases of `run --only write --seed 1`, as files."""
         folder = self.folder()
-        subprocess.run([self.build / "clstress-write-cases", "write", "1", str(count), folder], check=True)
+        subprocess.run(
+            [self.build / "clstress-write-cases", "write", "1", str(count), folder], check=True
+        )
         return folder
 
     def replay(self) -> None:
         generated = self.warm("run", "--only", "write", "--seed", 1, "--cases", 1000).seconds
         replayed = self.warm("replay", self.stored(1000)).seconds
-        row("`replay`, 1,000 cases", f"{replayed:.2f} s", f"`run` {generated:.2f} s", f"{replayed / generated:.1f}x the time")
+        row(
+            "`replay`, 1,000 cases",
+            f"{replayed:.2f} s",
+            f"`run` {generated:.2f} s",
+            f"{replayed / generated:.1f}x the time",
+        )
         larger = self.warm("replay", self.stored(10000)).seconds
-        row("`replay`, 10,000 cases", f"{larger:.2f} s", f"1,000 cases {replayed:.2f} s", f"{larger / replayed:.1f}x the time")
+        row(
+            "`replay`, 10,000 cases",
+            f"{larger:.2f} s",
+            f"1,000 cases {replayed:.2f} s",
+            f"{larger / replayed:.1f}x the time",
+        )
 
     def fuzz(self) -> None:
         """The corpus holds the cases that passed and were new, so the replay has no failures."""
-        fuzzed = self.once("fuzz", "--only", "sequence", "--no-seeds", "--seed", 1, "--time", "30s", "--known", ROOT / "corpus/known/pocl-3.1.txt")
+        fuzzed = self.once(
+            "fuzz",
+            "--only",
+            "sequence",
+            "--no-seeds",
+            "--seed",
+            1,
+            "--time",
+            "30s",
+            "--known",
+            ROOT / "corpus/known/pocl-3.1.txt",
+        )
         replayed = self.once("replay", fuzzed.out / "corpus")
         ours, other = fuzzed.rate(), replayed.rate()
-        row("`fuzz --only sequence`", f"{ours:.0f}/s", f"`replay` of its corpus {other:.0f}/s", f"{ours / other:.0%}")
+        row(
+            "`fuzz --only sequence`",
+            f"{ours:.0f}/s",
+            f"`replay` of its corpus {other:.0f}/s",
+            f"{ours / other:.0%}",
+        )
 
     def scaling(self) -> None:
         def rate(jobs: int) -> float:
-            return self.warm("run", "--only", "write", "--max-size", 4095, "--seed", 1, "--time", "5s", "--jobs", jobs).rate()
+            return self.warm(
+                "run",
+                "--only",
+                "write",
+                "--max-size",
+                4095,
+                "--seed",
+                1,
+                "--time",
+                "5s",
+                "--jobs",
+                jobs,
+            ).rate()
 
         many, one = rate(self.jobs), rate(1)
-        row(f"`--jobs {self.jobs}` on {os.cpu_count()} cores", f"{many:.0f}/s", f"`--jobs 1` {one:.0f}/s", f"{many / one:.1f}x")
+        row(
+            f"`--jobs {self.jobs}` on {os.cpu_count()} cores",
+            f"{many:.0f}/s",
+            f"`--jobs 1` {one:.0f}/s",
+            f"{many / one:.1f}x",
+        )
 
     def tenfold(self, measure: str, command: Callable[[int], list[Any]], small: int) -> None:
         def seconds(size: int) -> float:
-            return self.median(lambda: self.timed([self.build / "clstress", *command(size)], statuses=(0, 1)))
+            return self.median(
+                lambda: self.timed([self.build / "clstress", *command(size)], statuses=(0, 1))
+            )
 
         first, second = seconds(small), seconds(10 * small)
-        row(measure.format(10 * small), f"{second:.2f} s", f"a tenth of that {first:.2f} s", f"{second / first:.1f}x the time")
+        row(
+            measure.format(10 * small),
+            f"{second:.2f} s",
+            f"a tenth of that {first:.2f} s",
+            f"{second / first:.1f}x the time",
+        )
 
     def tools(self) -> None:
         def long_case(length: int, *last: str) -> Path:
             path = self.folder() / "long.clcase"
-            fills = [f"fill buffer=b offset={i * 7919 % 65536} size=9 seed={i}" for i in range(length)]
+            fills = [
+                f"fill buffer=b offset={i * 7919 % 65536} size=9 seed={i}" for i in range(length)
+            ]
             path.write_text("\n".join(["clcase 1", "buffer id=b size=70000", *fills, *last]))
             return path
 
@@ -190,10 +282,19 @@ class Bench:
         run = self.once("run", "--seed", 1, "--cases", 5000)
         pocl_bug = "copy-rect src=b dst=b width=1 src-x=1"
         self.tenfold("`replay`, {:,} operations", lambda n: ["replay", long_case(n)], 5000)
-        self.tenfold("`shrink`, {:,} operations", lambda n: ["shrink", long_case(n, pocl_bug)], 5000)
+        self.tenfold(
+            "`shrink`, {:,} operations", lambda n: ["shrink", long_case(n, pocl_bug)], 5000
+        )
         self.tenfold("`export`, {:,} operations", lambda n: ["export", long_case(n)], 5000)
-        self.tenfold("`report`, {} runs", lambda n: ["report", *copies(n), "--out", self.folder()], 10)
-        row("`devices`", f"{self.median(lambda: self.timed([self.build / 'clstress', 'devices'])):.2f} s", "", "")
+        self.tenfold(
+            "`report`, {} runs", lambda n: ["report", *copies(n), "--out", self.folder()], 10
+        )
+        row(
+            "`devices`",
+            f"{self.median(lambda: self.timed([self.build / 'clstress', 'devices'])):.2f} s",
+            "",
+            "",
+        )
 
 
 def main() -> None:

@@ -154,8 +154,21 @@ void Inquiry::confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Speci
     ledger_.publish(ticket, candidate);
     return;
   }
-  context_.slowness = context_.slowness * 2;
-  ledger_.withdraw(ticket, merely_slow);
+  // It was only slow. The cases that were blamed on it still need their verdicts.
+  context_.slowness = context_.slowness * 4;
+  Inquiry second_look(context_, ledger_);
+  for (Incident& suspect : ledger_.withdraw(ticket, merely_slow)) {
+    const Verdict verdict = context_.is_past(shrink_allowance)
+                                ? Verdict::undecided(merely_slow)
+                                : own.run_patiently(suspect.original, 1);
+    if (verdict.status == Verdict::passed)
+      ledger_.with_summary([](Summary& summary) { ++summary.judged; });
+    if (verdict.status == Verdict::inconclusive) ledger_.count_inconclusive(verdict.reason);
+    if (verdict.status != Verdict::failed) continue;
+    suspect.failure = verdict.failure;
+    second_look.handle(suspect);
+  }
+  second_look.finish();
 }
 
 void Inquiry::take_up(Incident incident, const std::string& place) {

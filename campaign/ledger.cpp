@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t max_findings = 1000;
 constexpr std::size_t max_triggers = 64;
+constexpr std::size_t max_suspects = 256;
 constexpr std::size_t max_samples = 240;
 // Steering aims to lose no more than this share of the time to each known bug.
 constexpr double share_per_bug = 0.004;
@@ -53,7 +54,9 @@ void Ledger::count_inconclusive(const std::string& reason) {
   ++summary_.inconclusive_reasons[reason];
 }
 
-void Ledger::note_repeat(Entry& entry, double cost) {
+void Ledger::note_repeat(Entry& entry, const Incident& incident, double cost) {
+  if (entry.state != Entry::published && entry.suspects.size() < max_suspects)
+    entry.suspects.push_back(incident);
   ++entry.finding.count;
   ++entry.finding.drivers[driver_label(context_.device)];
   const double now = context_.elapsed();
@@ -73,12 +76,15 @@ std::optional<std::string> Ledger::count_repeat(const Incident& incident, double
           !trigger.matches(incident.original.c, incident.original.plan)) {
         continue;
       }
-      // A second bug can hide behind the first one's trigger, so some repeats are shrunk anyway.
+      // A second bug can hide behind the first one's trigger, so a repeat is shrunk anyway if it
+      // looks different, and now and then if it does not.
+      if (entry.finding.repeat == 1 && std::ranges::count(entry.looks, incident.failure.look) == 0)
+        break;
       const u64 count = entry.finding.count;
       const bool audit =
           seen.kind != FailureKind::hang && count >= 8 && std::has_single_bit(count) && may_audit;
       if (audit) return std::nullopt;
-      note_repeat(entry, cost);
+      note_repeat(entry, incident, cost);
       return entry.name;
     }
   }
@@ -90,7 +96,7 @@ std::optional<std::string> Ledger::count_repeat(const Incident& incident, double
   for (Entry& entry : entries_) {
     const bool racy = entry.state == Entry::published && entry.finding.repeat > 1;
     if (!may_wait || may_audit || !racy || entry.finding.failure.symptom != symptom) continue;
-    note_repeat(entry, cost);
+    note_repeat(entry, incident, cost);
     return entry.name;
   }
   return std::nullopt;
@@ -176,6 +182,8 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
     entry.triggers.push_back(std::move(pair));
     ++detour_version_;
   };
+  if (std::ranges::count(entry.looks, incident.failure.look) == 0)
+    entry.looks.push_back(incident.failure.look);
   if (specimen != nullptr) {
     const Trigger trigger = Trigger::of(specimen->planned);
     add(specimen->failure.symptom, trigger);
@@ -188,13 +196,14 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
     if (full)
       throw TooManyFindings(fmt::format("stopped at the limit of {} findings", max_findings));
     entry.name = name;
+    entry.suspects.push_back(incident);
     entry.cost = cost;
     entry.last_repeat = context_.elapsed();
     entry.one_in = cost > 0.01 ? 64 : 1;
 
     return true;
   }
-  note_repeat(entry, cost);
+  note_repeat(entry, incident, cost);
   lock.unlock();
   dismiss(ticket);
   return false;
@@ -220,6 +229,7 @@ void Ledger::publish(Ticket ticket, const Specimen& specimen) {
     finding.drivers = ticket->finding.drivers;
     ticket->finding = finding;
     ticket->original_text.clear();
+    ticket->suspects.clear();
     next_documents_ = std::min(next_documents_, context_.elapsed() + 5);
     return std::exchange(ticket->state, Entry::published) == Entry::pending;
   });
@@ -249,14 +259,18 @@ bool Ledger::has(const std::string& name) {
   return std::ranges::count(entries_, name, &Entry::name) > 0;
 }
 
-void Ledger::withdraw(Ticket ticket, const std::string& reason) {
-  with_summary([&](Summary& summary) {
+std::vector<Incident> Ledger::withdraw(Ticket ticket, const std::string& reason) {
+  std::vector<Incident> suspects = with_summary([&](Summary& summary) {
+    // Nothing more may be counted against it.
+    ticket->name.clear();
+    ticket->triggers.clear();
     const u64 count = ticket->finding.count;
     summary.judged -= std::min(summary.judged, count);
-    summary.inconclusive += count;
-    summary.inconclusive_reasons[reason] += count;
+    for (u64 i = ticket->suspects.size(); i < count; ++i) count_inconclusive(reason);
+    return std::move(ticket->suspects);
   });
   dismiss(ticket);
+  return suspects;
 }
 
 bool Ledger::matches_a_finding(const Case& c, const Plan& plan) {

@@ -54,8 +54,9 @@ class Ledger {
   bool has(const std::string& name);
   // The case passes after all.
   void dismiss(Ticket ticket);
-  // The case and its repeats have no verdict after all.
-  void withdraw(Ticket ticket, const std::string& reason);
+  // The case and its repeats have no verdict after all. Returns those that were kept, to be run
+  // again.
+  std::vector<Incident> withdraw(Ticket ticket, const std::string& reason);
 
   [[nodiscard]] bool matches_a_finding(const Case& c, const Plan& plan);
   // The detours, if they have changed since `version`.
@@ -73,7 +74,7 @@ class Ledger {
 
  private:
   void fill(Finding& finding, const PlannedCase& planned, const Failure& failure) const;
-  void note_repeat(Entry& entry, double cost);
+  void note_repeat(Entry& entry, const Incident& incident, double cost);
 
   Context& context_;
   std::optional<Folder> folder_;
@@ -99,6 +100,8 @@ struct Ledger::Entry {
   std::string original_text = {};
   std::string name = {};  // its signature, once that is known
   std::vector<std::pair<Symptom, Trigger>> triggers = {};
+  std::vector<u32> looks = {};
+  std::vector<Incident> suspects = {};  // what is counted against it, until it is published
   u64 one_in = 1;
   double last_repeat = 0;
   double cost = 0;

@@ -103,7 +103,7 @@ void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> 
         std::clamp<u64>(page.position, stretch.first, stretch.end - (trouble ? 1 : 0));
     done.push_back({stretch.first, position, stretch.risky});
     if (done.size() > stretches_remembered) done.pop_front();
-    ledger_.collect(page.tally, [&] { stretch.first = position + (trouble ? 1 : 0); });
+    Tally tally = std::exchange(page.tally, {});
     if (trouble) {
       const u64 number = case_number(options.shard, position);
       Incident incident{source.make(number), {}, {}};
@@ -111,6 +111,8 @@ void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> 
       incident.history = [this, done](std::size_t count) { return history(done, count); };
       lane.settle(response, std::move(incident));
     }
+    // Only now, so that a checkpoint never passes a failure that is not on disk.
+    ledger_.collect(tally, [&] { stretch.first = position + (trouble ? 1 : 0); });
     lane.check_growth();
   }
 }

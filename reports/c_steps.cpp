@@ -130,10 +130,14 @@ class Writer {
     };
     if (call.defect != Defect::none) {
       line("REFUSED({}, {}, {});", status, code(0), code(1));
-      if (call.result != 0) line("(void){};", names_[call.result]);
+
     } else {
       line("CHECK({});", status);
     }
+    // These may never be used again.
+    const bool refused = call.result != 0 && call.defect != Defect::none;
+    if (refused || plan_.slots[call.result].kind == SlotKind::mapping)
+      line("(void){};", names_[call.result]);
   }
   void put(const step::GetKernel& get) {
     if (std::ranges::count(out_.kernels, get.kernel) == 0) out_.kernels.push_back(get.kernel);

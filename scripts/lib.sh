@@ -27,14 +27,14 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Builds the targets, or all of them, in build/. CMAKE_ARGS adds to the configuration.
+# Builds the targets in build/. CMAKE_ARGS adds to the configuration.
 build() {
   local first=() extra
   install_packages "${build_packages[@]}"
   [[ -f build/CMakeCache.txt ]] || first=(-G Ninja "-DCMAKE_CXX_COMPILER=${CXX:-$(command -v clang++-19 || echo c++)}")
   read -r -a extra <<<"${CMAKE_ARGS:-}"
   cmake -B build "${first[@]}" "${extra[@]}" --log-level=WARNING
-  cmake --build build --parallel "$(nproc)" --target "${@:-all}"
+  cmake --build build --parallel "$(nproc)" --target "$@"
 }
 
 # Where packages from conda-forge go; they are too large to fetch again for each checkout.

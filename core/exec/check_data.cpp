@@ -1,6 +1,7 @@
 // The executor's checks of bytes: contents, guards, pointers and the probe's report.
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 
 #include "core/exec/executor.hpp"
@@ -64,6 +65,8 @@ void Executor::perform(const step::Expect& expect) {
     if (piece.content.matches(bytes, piece.size)) continue;
     const Difference found = difference(bytes, piece.size, piece.content);
     const u64 at = piece.begin + found.first;
+    look_ = static_cast<u32>(std::bit_width(found.count) + 1) / 3 * 4 + (found.first == 0 ? 2 : 0) +
+            (piece.content.is_pattern() ? 1 : 0);
     const std::string place =
         expect.offset == max_u64
             ? fmt::format("host byte {} of a rectangle read from {}", at, name(expect.buffer))

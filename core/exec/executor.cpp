@@ -72,6 +72,7 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
   } catch (Stop& stop) {
     verdict = std::move(stop.verdict);
     verdict.failure.log = std::exchange(log_, {});
+    verdict.failure.look = std::exchange(look_, 0);
   } catch (const std::bad_alloc&) {
     verdict = Verdict::undecided("the host ran out of memory");
   }

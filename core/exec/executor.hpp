@@ -98,7 +98,9 @@ class Executor {
   std::deque<CallbackRecord> records_;
   std::size_t abandoned_records_ = 0;
   std::vector<std::unique_ptr<HostBlock>> lost_blocks_;
+  // Details for the failure that is about to be thrown.
   std::string log_;
+  u32 look_ = 0;
   std::vector<u8> scratch_;
   std::size_t scratch_used_ = 0;
   u64 bytes_checked_ = 0;

@@ -29,6 +29,8 @@ struct Failure {
   std::string actual;
   std::string rule;  // the specification's section, and what it says
   u32 op = 0;
+  // Roughly how wrong bytes lie in their run. One bug has a few such looks, another bug others.
+  u32 look = 0;
   std::string log = {};  // what the driver printed
 };
 

@@ -76,7 +76,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detour, trigger, one_in)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, kind, detail)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, symptom, where, expected, actual, rule, op, log)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, symptom, where, expected, actual, rule, op, look, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, status, failure, reason, executions, retire)
 
 }  // namespace clstress

@@ -55,19 +55,41 @@ class SystemTest(unittest.TestCase):
     def environment(self, env: dict[str, str] | None) -> dict[str, str]:
         return {**os.environ, "OCL_ICD_VENDORS": POCL, "TEST_FOLDER": str(self.dir), **(env or {})}
 
-    def execute(self, *command: object, status: int | None = 0, env: dict[str, str] | None = None) -> Result:
+    def execute(
+        self, *command: object, status: int | None = 0, env: dict[str, str] | None = None
+    ) -> Result:
         result = subprocess.run(
-            list(map(str, command)), cwd=self.dir, env=self.environment(env), capture_output=True, text=True, errors="replace", timeout=600, check=False
+            list(map(str, command)),
+            cwd=self.dir,
+            env=self.environment(env),
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+            check=False,
         )
         if status is not None:
-            self.assertEqual(result.returncode, status, f"{command}\n{result.stdout[-6000:]}{result.stderr[-6000:]}")
+            self.assertEqual(
+                result.returncode,
+                status,
+                f"{command}\n{result.stdout[-6000:]}{result.stderr[-6000:]}",
+            )
         return result
 
-    def clstress(self, *arguments: object, status: int | None = 0, env: dict[str, str] | None = None) -> Result:
+    def clstress(
+        self, *arguments: object, status: int | None = 0, env: dict[str, str] | None = None
+    ) -> Result:
         return self.execute(CLSTRESS, *arguments, status=status, env=env)
 
-    def start(self, *arguments: object, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen([CLSTRESS, *map(str, arguments)], cwd=self.dir, env=self.environment(env), stdout=subprocess.DEVNULL)
+    def start(
+        self, *arguments: object, env: dict[str, str] | None = None
+    ) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(
+            [CLSTRESS, *map(str, arguments)],
+            cwd=self.dir,
+            env=self.environment(env),
+            stdout=subprocess.DEVNULL,
+        )
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process

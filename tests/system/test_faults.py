@@ -4,18 +4,41 @@ from support import BUILD, MINIMA, POCL_KNOWN, ROOT, Json, SystemTest, faults
 
 
 class Planted(SystemTest):
-    def find(self, fault: str, only: str, cases: int, kind: str, seed: int = 1, out: str = "out") -> Json:
+    def find(
+        self, fault: str, only: str, cases: int, kind: str, seed: int = 1, out: str = "out"
+    ) -> Json:
         """Finds the fault as one finding, with the exact minimum, and checks all that it leaves."""
         env = faults(fault)
-        run = ["run", "--only", only, "--cases", cases, "--seed", seed, "--known", POCL_KNOWN, "--timeout", "1s"]
+        run = [
+            "run",
+            "--only",
+            only,
+            "--cases",
+            cases,
+            "--seed",
+            seed,
+            "--known",
+            POCL_KNOWN,
+            "--timeout",
+            "1s",
+        ]
         shown = self.clstress(*run, "--out", out, status=1, env=env).stdout
         (finding,) = self.new_findings(out)
-        self.assertEqual(self.summary(out)["cases"] + self.summary(out)["properties"][only].get("unsupported", 0), cases)
+        self.assertEqual(
+            self.summary(out)["cases"]
+            + self.summary(out)["properties"][only].get("unsupported", 0),
+            cases,
+        )
         self.assertEqual((finding["kind"], finding["replays"]["tried"]), (kind, 10))
         case = self.dir / out / finding["case"]
         lines = [line for line in case.read_text().splitlines() if not line.startswith("repeat")]
         self.assertEqual(lines, MINIMA[fault].splitlines())
-        for part in (finding["expected"], finding["actual"], finding["where"], f"clstress replay {out}/{finding['case']}"):
+        for part in (
+            finding["expected"],
+            finding["actual"],
+            finding["where"],
+            f"clstress replay {out}/{finding['case']}",
+        ):
             self.assertIn(part, shown)
 
         self.clstress("replay", case, "--timeout", "1s", status=1, env=env)
@@ -32,7 +55,10 @@ class Planted(SystemTest):
         self.assertEqual(finding["replays"]["failed"], 10)
         self.clstress("replay", finding["token"], status=1, env=env)
         self.clstress("replay", finding["token"].rsplit(":", 1)[0], status=1, env=env)
-        self.assertEqual(self.clstress("shrink", finding["token"], status=1, env=env).stdout, MINIMA["fill-wide-pattern-short"])
+        self.assertEqual(
+            self.clstress("shrink", finding["token"], status=1, env=env).stdout,
+            MINIMA["fill-wide-pattern-short"],
+        )
         again = self.find("fill-wide-pattern-short", "fill", 300, "wrong-data", seed=2, out="again")
         self.assertEqual(again["signature"], finding["signature"])
 
@@ -42,7 +68,9 @@ class Planted(SystemTest):
 
     def test_hang(self) -> None:
         finding = self.find("fill-offset-hang", "fill", 100, "hang")
-        self.clstress("replay", finding["token"], "--timeout", "1s", status=1, env=faults("fill-offset-hang"))
+        self.clstress(
+            "replay", finding["token"], "--timeout", "1s", status=1, env=faults("fill-offset-hang")
+        )
 
     def test_one_time_in_four(self) -> None:
         finding = self.find("write-flaky-short", "write", 200, "wrong-data")
@@ -52,16 +80,35 @@ class Planted(SystemTest):
 
     def test_a_fault_that_needs_history(self) -> None:
         env = faults("map-slots-exhausted")
-        self.clstress("run", "--only", "map-write", "--cases", 2500, "--max-size", 256, "--seed", 1, "--out", "out", status=1, env=env)
+        self.clstress(
+            "run",
+            "--only",
+            "map-write",
+            "--cases",
+            2500,
+            "--max-size",
+            256,
+            "--seed",
+            1,
+            "--out",
+            "out",
+            status=1,
+            env=env,
+        )
         (finding,) = self.new_findings()
         self.assertEqual(finding["operations"], 2)
         self.execute(self.compile(self.dir / "out" / finding["reproducer"]), status=1, env=env)
 
     def test_two_faults_are_two_findings(self) -> None:
         env = faults("fill-wide-pattern-short", "fill-word-overrun")
-        self.clstress("run", "--only", "fill", "--cases", 3000, "--seed", 1, "--out", "out", status=1, env=env)
+        self.clstress(
+            "run", "--only", "fill", "--cases", 3000, "--seed", 1, "--out", "out", status=1, env=env
+        )
         cases = [self.dir / "out" / finding["case"] for finding in self.new_findings()]
-        statuses = [self.clstress("replay", case, status=None, env=faults("fill-word-overrun")).returncode for case in cases]
+        statuses = [
+            self.clstress("replay", case, status=None, env=faults("fill-word-overrun")).returncode
+            for case in cases
+        ]
         self.assertEqual(sorted(statuses), [0, 1])
 
     def test_known_findings_are_shown_and_do_not_fail_the_run(self) -> None:
@@ -72,11 +119,36 @@ class Planted(SystemTest):
         self.assertIn(f"known  {signature}", self.clstress(*run, "--seed", 2, env=env).stdout)
 
     def test_fail_fast_stops_the_run(self) -> None:
-        self.clstress("run", "--only", "fill", "--time", "1h", "--fail-fast", status=1, env=faults("fill-wide-pattern-short"))
+        self.clstress(
+            "run",
+            "--only",
+            "fill",
+            "--time",
+            "1h",
+            "--fail-fast",
+            status=1,
+            env=faults("fill-wide-pattern-short"),
+        )
 
     def test_the_benchmark_finds_a_fault_of_each_kind(self) -> None:
-        names = ["wait-list-three-slots", "profiling-end-32-bit", "fill-misaligned-accepted", "copy-source-origin-lost", "read-host-overrun"]
-        options = ["--searches", "run", "--seeds", 1, "--time", "2m", "--reproducers", "--build", BUILD]
+        names = [
+            "wait-list-three-slots",
+            "profiling-end-32-bit",
+            "fill-misaligned-accepted",
+            "copy-source-origin-lost",
+            "read-host-overrun",
+        ]
+        options = [
+            "--searches",
+            "run",
+            "--seeds",
+            1,
+            "--time",
+            "2m",
+            "--reproducers",
+            "--build",
+            BUILD,
+        ]
         table = self.execute(ROOT / "bench/faults.py", *names, *options).stdout
         self.assertIn("found in 5 of 5 runs", table)
         self.assertIn("5 reproducers right", table)

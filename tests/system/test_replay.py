@@ -19,8 +19,14 @@ class Replay(SystemTest):
         return {result["name"]: result["outcome"] for result in self.summary(out)["results"]}
 
     def test_the_shipped_corpus(self) -> None:
-        self.clstress("replay", ROOT / "corpus", "--known", POCL_KNOWN, "--timeout", "1s", "--out", "out")
-        own = {name: outcome for name, outcome in self.outcomes().items() if name.startswith("pocl-3.1/")}
+        self.clstress(
+            "replay", ROOT / "corpus", "--known", POCL_KNOWN, "--timeout", "1s", "--out", "out"
+        )
+        own = {
+            name: outcome
+            for name, outcome in self.outcomes().items()
+            if name.startswith("pocl-3.1/")
+        }
         self.assertGreater(len(own), 10)
         self.assertEqual(set(own.values()), {"known"}, own)
 
@@ -28,17 +34,27 @@ class Replay(SystemTest):
         self.clstress("replay", "cases", "--out", "out", status=1, env=BROKEN)
         tests = ElementTree.parse(self.dir / "out/junit.xml").iter("testcase")
         failures = {test.get("name"): [child.get("type") for child in test] for test in tests}
-        self.assertEqual(failures, {"a-crash": ["crash"], "b-fine": [], "sub/c-wrong": ["wrong-data"]})
+        self.assertEqual(
+            failures, {"a-crash": ["crash"], "b-fine": [], "sub/c-wrong": ["wrong-data"]}
+        )
 
     def test_shards_share_the_cases_out(self) -> None:
         self.clstress("replay", "cases", "--shard", "1/2", "--out", "one")
         self.clstress("replay", "cases", "--shard", "2/2", "--out", "two")
-        self.assertEqual((list(self.outcomes("one")), list(self.outcomes("two"))), (["a-crash", "sub/c-wrong"], ["b-fine"]))
+        self.assertEqual(
+            (list(self.outcomes("one")), list(self.outcomes("two"))),
+            (["a-crash", "sub/c-wrong"], ["b-fine"]),
+        )
 
     def test_a_list_as_people_save_it(self) -> None:
-        self.write("known.txt", '\ufeff# ours\r\n\r\n"A-Crash.clcase",\tSKIP \r\nc-wrong , fail # since Monday\r\nb-fine,Flake,\r\n')
+        self.write(
+            "known.txt",
+            '\ufeff# ours\r\n\r\n"A-Crash.clcase",\tSKIP \r\nc-wrong , fail # since Monday\r\nb-fine,Flake,\r\n',
+        )
         self.clstress("replay", "cases", "--known", "known.txt", "--out", "out", env=BROKEN)
-        self.assertEqual(self.outcomes(), {"a-crash": "skipped", "b-fine": "passed", "sub/c-wrong": "known"})
+        self.assertEqual(
+            self.outcomes(), {"a-crash": "skipped", "b-fine": "passed", "sub/c-wrong": "known"}
+        )
 
     def test_a_listed_case_does_not_excuse_its_twin(self) -> None:
         self.write("cases/twin.clcase", MINIMA["copy-offset-crash"])
@@ -70,8 +86,20 @@ class Replay(SystemTest):
             self.execute(*git, "add", "driver")
             self.execute(*git, "commit", "-q", "--allow-empty", "-m", f"change {number}")
         # Each commit's "driver" is PoCL with the faults that the file names.
-        self.write("bin/clstress", f'#!/bin/sh\nCLSTRESS_FAULTS=$(cat driver) exec {BUILD}/clstress "$@"\n').chmod(0o755)
+        self.write(
+            "bin/clstress", f'#!/bin/sh\nCLSTRESS_FAULTS=$(cat driver) exec {BUILD}/clstress "$@"\n'
+        ).chmod(0o755)
         env = faults() | {"PATH": f"{self.dir}/bin:{os.environ['PATH']}"}
         self.execute(*git, "bisect", "start", "HEAD", "HEAD~5")
-        self.execute(*git, "bisect", "run", ROOT / "examples/bisect.sh", "cases/a-crash.clcase", "true", env=env)
-        self.assertEqual(self.execute(*git, "log", "-1", "--format=%s", "refs/bisect/bad").stdout, "change 4\n")
+        self.execute(
+            *git,
+            "bisect",
+            "run",
+            ROOT / "examples/bisect.sh",
+            "cases/a-crash.clcase",
+            "true",
+            env=env,
+        )
+        self.assertEqual(
+            self.execute(*git, "log", "-1", "--format=%s", "refs/bisect/bad").stdout, "change 4\n"
+        )

@@ -22,7 +22,9 @@ class Page(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
         self.elements.update([tag, f"{tag}.{attributes.get('class')}"])
-        self.elements["external"] += not (attributes.get("src") or attributes.get("href") or "#").startswith("#")
+        self.elements["external"] += not (
+            attributes.get("src") or attributes.get("href") or "#"
+        ).startswith("#")
 
     def handle_data(self, data: str) -> None:
         self.text += data
@@ -30,10 +32,27 @@ class Page(HTMLParser):
 
 class Reports(SystemTest):
     def render(self, out: str) -> Page:
-        quiet = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        quiet = [
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+        ]
         root = ["--no-sandbox"] if os.geteuid() == 0 else []
         url = (self.dir / out / "report.html").as_uri()
-        page = Page(self.execute("chromium", "--headless", *quiet, *root, f"--user-data-dir={self.dir}/profile", "--dump-dom", url).stdout)
+        page = Page(
+            self.execute(
+                "chromium",
+                "--headless",
+                *quiet,
+                *root,
+                f"--user-data-dir={self.dir}/profile",
+                "--dump-dom",
+                url,
+            ).stdout
+        )
         self.assertEqual((page.elements["script"], page.elements["external"]), (0, 0))
         return page
 
@@ -55,18 +74,35 @@ class Reports(SystemTest):
         (first,) = summary["findings"]
         for number in range(199):
             shutil.copytree(self.dir / "out" / first["folder"], self.dir / f"out/findings/{number}")
-            summary["findings"].append(first | {"signature": f"crash:SIGSEGV:{number}", "kind": "crash", "folder": f"findings/{number}"})
+            summary["findings"].append(
+                first
+                | {
+                    "signature": f"crash:SIGSEGV:{number}",
+                    "kind": "crash",
+                    "folder": f"findings/{number}",
+                }
+            )
         self.write("out/summary.json", json.dumps(summary))
         self.clstress("report", "out", "--out", "merged", status=1)
         page = self.render("merged")
         self.assertEqual(page.elements["details.finding"], 200)
         self.assertLess(page.text.index("pattern=128+"), page.text.index("SIGSEGV"))
-        for part in ("200 new findings", first["expected"], first["rule"], "10 of 10 replays", "run_case"):
+        for part in (
+            "200 new findings",
+            first["expected"],
+            first["rule"],
+            "10 of 10 replays",
+            "run_case",
+        ):
             self.assertIn(part, page.text)
 
     def test_hostile_text_stays_text_and_each_driver_gets_a_column(self) -> None:
         layers = f"{BUILD}/libclstress_faults.so:{BUILD}/libclstress_mishaps.so"
-        env = faults("fill-wide-pattern-short") | mishap(name=HOSTILE + "\x1b\udcff") | {"OPENCL_LAYERS": layers}
+        env = (
+            faults("fill-wide-pattern-short")
+            | mishap(name=HOSTILE + "\x1b\udcff")
+            | {"OPENCL_LAYERS": layers}
+        )
         self.fail_once("out", env)
         (finding,) = self.new_findings()
         self.assertIn(HOSTILE, self.render("out").text)

@@ -25,7 +25,10 @@ class Pocl(SystemTest):
     def test_a_seed_gives_the_same_cases_however_the_work_is_split(self) -> None:
         def totals(out: str) -> list[object]:
             summary = self.summary(out)
-            return [summary[key] for key in ("cases", "operations", "bytes_checked", "properties", "reach")]
+            return [
+                summary[key]
+                for key in ("cases", "operations", "bytes_checked", "properties", "reach")
+            ]
 
         run = ["run", "--only", TYPED, "--seed", 5, "--cases", 1001]
         self.clstress(*run, "--out", "one")
@@ -52,10 +55,15 @@ class Pocl(SystemTest):
                 # A hang would cost the reproducer's whole alarm; another test has one.
                 if "FOUND  hang" not in verdict.stdout:
                     self.clstress("export", case, "-o", "repro.c")
-                    self.execute(self.compile(self.dir / "repro.c"), status={0: 0, 1: 1, 3: 77}[verdict.returncode])
+                    self.execute(
+                        self.compile(self.dir / "repro.c"),
+                        status={0: 0, 1: 1, 3: 77}[verdict.returncode],
+                    )
 
     def test_a_reproducer_skips_what_the_device_lacks(self) -> None:
-        self.clstress("export", self.write("a.clcase", "clcase 1\ndevice-enqueue global-x=4\n"), "-o", "a.c")
+        self.clstress(
+            "export", self.write("a.clcase", "clcase 1\ndevice-enqueue global-x=4\n"), "-o", "a.c"
+        )
         self.execute(self.compile(self.dir / "a.c"), status=77)
 
 

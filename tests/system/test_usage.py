@@ -4,7 +4,9 @@ from support import PASSING, SystemTest
 
 
 class Usage(SystemTest):
-    def refuses(self, status: int, message: str, *arguments: object, env: dict[str, str] | None = None) -> None:
+    def refuses(
+        self, status: int, message: str, *arguments: object, env: dict[str, str] | None = None
+    ) -> None:
         self.assertIn(message, self.clstress(*arguments, status=status, env=env).stderr)
 
     def test_wrong_options(self) -> None:
@@ -35,10 +37,17 @@ class Usage(SystemTest):
         for command in ("replay", "shrink", "export"):
             self.refuses(2, "typo.clcase:4: unknown operation 'fil'", command, "typo.clcase")
         self.refuses(2, "race.clcase:5: read: nothing orders it", "replay", "race.clcase")
-        self.refuses(2, "greedy.clcase:2: buffer: the case asks for more than the limit", "replay", "greedy.clcase")
+        self.refuses(
+            2,
+            "greedy.clcase:2: buffer: the case asks for more than the limit",
+            "replay",
+            "greedy.clcase",
+        )
         self.refuses(2, "huge.clcase: the file is larger than the limit", "replay", "huge.clcase")
         self.refuses(2, "gone.clcase: cannot read", "replay", "gone.clcase")
-        self.refuses(2, "known.txt:2: expected 'name,Fail'", "replay", "good.clcase", "--known", "known.txt")
+        self.refuses(
+            2, "known.txt:2: expected 'name,Fail'", "replay", "good.clcase", "--known", "known.txt"
+        )
         self.refuses(2, "not the folder of a run", "report", ".", "--out", "merged")
 
     def test_a_stale_token_is_refused(self) -> None:
@@ -50,10 +59,14 @@ class Usage(SystemTest):
         nothing = {"OCL_ICD_VENDORS": str(self.dir)}
         for command in ("devices", "sweep", "run"):
             self.refuses(3, "no OpenCL device was found", command, env=nothing)
-        self.assertIn("run_case", self.clstress("export", self.write("a.clcase", PASSING), env=nothing).stdout)
+        self.assertIn(
+            "run_case", self.clstress("export", self.write("a.clcase", PASSING), env=nothing).stdout
+        )
 
     def test_a_run_that_tests_nothing_does_not_pass(self) -> None:
-        self.assertIn("Nothing was tested", self.clstress("run", "--only", "device-enqueue", status=3).stdout)
+        self.assertIn(
+            "Nothing was tested", self.clstress("run", "--only", "device-enqueue", status=3).stdout
+        )
         (self.dir / "empty").mkdir()
         self.clstress("replay", "empty", status=3)
 
