@@ -135,7 +135,10 @@ void pass::lower_numbers(Reducer& reducer) {
 }
 
 void pass::lower_numbers_together(Reducer& reducer) {
-  const std::vector<Place> all = numbers(reducer.best());
+  // Changing a setting along with something else is a leap that may land on another bug.
+  const std::vector<Place> all = places(reducer.best(), [](const Field& field) {
+    return field.is_number() && field.type != FieldType::setting;
+  });
   if (all.size() > most_numbers_to_pair) return;
   for (const Place& first : all) {
     std::vector<Place> equal = all;
