@@ -89,7 +89,10 @@ std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thoroug
     // Here another failure would be an earlier case's, and no sign of this one.
     if (!verdict.fails_with(incident.failure.symptom)) verdict = {};
   }
-  if (verdict.status != Verdict::failed) return std::nullopt;
+  if (verdict.status != Verdict::failed) {
+    Specimen race{{last, incident.original.plan}, incident.failure};
+    return thorough && look_for_cause(race) ? std::optional(race) : std::nullopt;
+  }
 
   // A bug that needs history may stay once it has shown, and is then quick to shrink.
   const Verdict again = run_for(planned, thorough ? 1 : 0.1);
@@ -119,24 +122,24 @@ void Triage::reduce(Specimen& specimen, bool always_fresh) {
 
 // Wrong data or a crash may come of a missed dependency, or of an invalid command that was accepted
 // and run. Holding the command back shows the cause itself, so that one bug has one name.
-void Triage::look_for_cause(Specimen& specimen) {
+bool Triage::look_for_cause(Specimen& specimen) {
   const Case& c = specimen.planned.c;
   const FailureKind kind = specimen.failure.symptom.kind;
   const bool racing = (kind == FailureKind::wrong_data || kind == FailureKind::crash) &&
                       !has_invalid_call(c) && std::ranges::any_of(c.ops, [](const Op& op) {
                         return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
                       });
-  if (!racing && !(kind == FailureKind::crash && has_invalid_call(c))) return;
+  if (!racing && !(kind == FailureKind::crash && has_invalid_call(c))) return false;
   const FailureKind cause = racing ? FailureKind::wrong_order : FailureKind::wrong_status;
   for (Case& variant : gated_variants(specimen.planned.c)) {
     std::optional<Plan> plan = try_lower(variant);
-    if (!plan) continue;
+    if (!plan || !lacking(context_.device, plan->needs).empty() || out_of_time()) continue;
     const Verdict verdict = run(variant, *plan, 1);
     if (verdict.status != Verdict::failed || verdict.failure.symptom.kind != cause) continue;
     specimen = {{std::move(variant), std::move(*plan)}, verdict.failure};
-    reduce(specimen, false);
-    return;
+    return true;
   }
+  return false;
 }
 
 void Triage::shrink(Specimen& specimen) {
@@ -149,7 +152,7 @@ void Triage::shrink(Specimen& specimen) {
       specimen.attempts = attempts_for(length);
       reduce(specimen, always_fresh);
     }
-    look_for_cause(specimen);
+    if (look_for_cause(specimen)) reduce(specimen, false);
     specimen.shrunk = !out_of_time();
     if (!specimen.shrunk) return;
 
@@ -170,6 +173,7 @@ void Triage::shrink(Specimen& specimen) {
     }
     specimen = whole;
     runner_.refresh();
+    if (!always_fresh && look_for_cause(specimen)) continue;
     if (whole.attempts > 1) specimen.attempts = attempts_for(run_for(whole.planned, 1).executions);
   }
 }

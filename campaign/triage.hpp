@@ -50,7 +50,7 @@ class Triage {
   Verdict run(const Case& c, const Plan& plan, u64 repeat);
   Verdict run_for(const PlannedCase& planned, double seconds);
   void reduce(Specimen& specimen, bool always_fresh);
-  void look_for_cause(Specimen& specimen);
+  bool look_for_cause(Specimen& specimen);
   [[nodiscard]] bool out_of_time() const;
 
   Context& context_;

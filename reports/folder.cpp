@@ -58,6 +58,8 @@ Folder Folder::create(const fs::path& path) {
     throw InputError(fmt::format("{}: --out names a file", path.string()));
   make_directories(path);
   Folder folder(path);
+  // All that a run leaves if it is killed in its first moment.
+  fs::remove(path / "summary.json.tmp");
   if (!fs::is_empty(path)) {
     throw InputError(fmt::format(
         "{}: the folder is not empty. Name a new one, or add --resume to carry on a run in it",

@@ -106,7 +106,9 @@ u64 Summary::new_findings() const {
 int Summary::exit_status() const {
   if (state == "unwritable") return 3;
   if (new_findings() > 0) return 1;
-  return judged == 0 || !error.empty() ? 3 : 0;
+  // Part of a search is still a search; part of a fixed set of cases is no pass.
+  const bool partial = state == "interrupted" && (command == "sweep" || command == "replay");
+  return judged == 0 || partial || !error.empty() ? 3 : 0;
 }
 
 std::string Summary::verdict() const {

@@ -5,9 +5,10 @@
 namespace clstress {
 namespace {
 
-constexpr std::size_t most_operations_to_gate = 14;
+constexpr std::size_t most_operations_to_gate = 64;
 
 Case gated(Case c, std::size_t held, std::size_t watched) {
+  c.ops.erase(c.ops.begin() + watched + 1, c.ops.end());
   const Id gate = highest_id(c) + 1;
   Op& observer = c.ops[watched];
   if (observer[field::event] + observer[field::invalid] == 0) observer.set(field::event, gate + 1);
@@ -16,7 +17,9 @@ Case gated(Case c, std::size_t held, std::size_t watched) {
   const auto later = c.ops.begin() + held;
   std::for_each(later, c.ops.end(), [](Op& op) { op.set(field::blocking, false); });
   c.ops.erase(std::remove_if(later, c.ops.end(),
-                             [](const Op& op) { return op.is(op::finish) || op.is(op::wait); }),
+                             [](const Op& op) {
+                               return op.is(op::finish) || op.is(op::wait) || op.is(op::release);
+                             }),
               c.ops.end());
   c.ops.insert(c.ops.begin(), Op(op::user_event, {{field::new_event, gate}}));
   return c;

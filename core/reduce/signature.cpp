@@ -52,7 +52,7 @@ bool needs_its_bytes(const Op& op) {
 // If the bytes matter, the numbers stopped shrinking wherever the bytes stopped being right.
 std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_numbers) {
   std::string text(op.kind->name);
-  if (needs_its_bytes(op)) text += ".data";
+  if (of_data && needs_its_bytes(op)) text += ".data";
   op.each([&](const Field& field, u64 value) {
     if (field.type == FieldType::events && !op.events.empty() && !field.required) text += ".wait";
     if (field.type == FieldType::events && op.events.size() > 1) {
@@ -78,14 +78,14 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   const std::vector<Op>& ops = minimal.c.ops;
   const bool invalid = has_invalid_call(minimal.c);
   if (!invalid && ops.size() > longest_named_case) return signature(symptom, "long-sequence");
+  const bool of_data = symptom.kind == FailureKind::wrong_data;
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
     // An invalid call says it all; what else is left only gives it something to work on.
     if (invalid && ops[i][field::invalid] == 0) continue;
-    std::string text =
-        invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
-                : op_traits(ops[i], minimal.plan.facts[i], symptom.kind == FailureKind::wrong_data,
-                            std::ranges::none_of(ops, needs_its_bytes));
+    std::string text = invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
+                               : op_traits(ops[i], minimal.plan.facts[i], of_data,
+                                           !of_data || std::ranges::none_of(ops, needs_its_bytes));
     // Nearly every case has a plain buffer.
     if (text != "buffer" || ops.size() == 1)
       traits.emplace(op_index(*ops[i].kind), std::move(text));

@@ -46,9 +46,10 @@ class Fuzz(SystemTest):
             "--known",
             POCL_KNOWN,
         ]
-        self.clstress(*fuzz, "--cases", 200, "--seed", 1)
+        # What PoCL gets wrong on the way is beside the point.
+        self.clstress(*fuzz, "--cases", 200, "--seed", 1, status=None)
         first = inputs()
-        self.clstress(*fuzz, "--cases", 2000, "--seed", 2)
+        self.clstress(*fuzz, "--cases", 2000, "--seed", 2, status=None)
         grown = inputs()
         self.assertTrue(first & grown and len(grown) > len(first))
         self.clstress("corpus", "minimise", "corpus")
