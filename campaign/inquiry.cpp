@@ -68,7 +68,7 @@ std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
     ledger_.withdraw(ticket, "failed only in a worker that had seen another failure");
     return std::nullopt;
   }
-  const std::string name = signature(incident.failure.symptom, "unreproduced");
+  std::string name = signature(incident.failure.symptom, "unreproduced");
   if (ledger_.name(ticket, name, incident, nullptr, cost)) {
     Specimen specimen{incident.original, incident.failure};
     triage_.rate(specimen);
@@ -117,7 +117,7 @@ std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Inc
     triage_.rate(specimen);
   }
 
-  const std::string name = name_now();
+  std::string name = name_now();
   specimen.seconds = seconds_since(start);
   specimen.executions = triage_.executions;
   if (!ledger_.name(ticket, name, incident, specimen.shrunk ? &specimen : nullptr, cost))

@@ -1,5 +1,6 @@
 #include "campaign/stream.hpp"
 
+#include <ranges>
 #include <thread>
 
 namespace clstress {
@@ -63,10 +64,10 @@ Stream::Claim Stream::claim(Stretch& stretch) {
 std::vector<Case> Stream::history(const std::deque<Stretch>& done, std::size_t count) {
   Source source(context_.options.recipe, context_.device);
   std::vector<Case> cases;
-  for (auto stretch = done.rbegin(); stretch != done.rend(); ++stretch) {
-    for (u64 position = stretch->end; position-- > stretch->first && cases.size() < count;) {
+  for (const Stretch& past : std::views::reverse(done)) {
+    for (u64 position = past.end; position-- > past.first && cases.size() < count;) {
       const u64 number = case_number(context_.options.shard, position);
-      if (properties()[source.property_at(number)].risky != stretch->risky) continue;
+      if (properties()[source.property_at(number)].risky != past.risky) continue;
       PlannedCase earlier = source.make(number);
       if (!earlier.plan.disposable && lacking(context_.device, earlier.plan.needs).empty() &&
           !ledger_.matches_a_finding(earlier.c, earlier.plan)) {

@@ -129,7 +129,7 @@ bool Triage::look_for_cause(Specimen& specimen) {
                       !has_invalid_call(c) && std::ranges::any_of(c.ops, [](const Op& op) {
                         return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
                       });
-  if (!racing && !(kind == FailureKind::crash && has_invalid_call(c))) return false;
+  if (!racing && (kind != FailureKind::crash || !has_invalid_call(c))) return false;
   const FailureKind cause = racing ? FailureKind::wrong_order : FailureKind::wrong_status;
   for (Case& variant : gated_variants(specimen.planned.c)) {
     std::optional<Plan> plan = try_lower(variant);

@@ -45,9 +45,11 @@ class CommandLine {
   }
 
  private:
-  CLI::App& command(CLI::App& parent, const char* name, const char* help,
-                    std::function<int()> action) {
-    return *parent.add_subcommand(name, help)->callback([this, action] { action_ = action; });
+  CLI::App& command(CLI::App& parent, std::string_view name, const char* help,
+                    const std::function<int()>& action) {
+    return *parent.add_subcommand(std::string(name), help)->callback([this, action] {
+      action_ = action;
+    });
   }
 
   template <typename Set>
@@ -65,12 +67,14 @@ class CommandLine {
   void add_timeout(CLI::App& app) {
     value(app, "--timeout", "T",
           "How long a small case may stall before it is a hang (default: 5s)",
-          [this](auto name, auto text) { options_.timeout = parse_duration(name, text); });
+          [this](auto name, std::string_view text) {
+            options_.timeout = parse_duration(name, text);
+          });
   }
 
   CLI::App& campaign(Options::Command which, const char* help) {
     Options& o = options_;
-    CLI::App& app = command(app_, command_names[which].data(), help, [&o, which] {
+    CLI::App& app = command(app_, command_names[which], help, [&o, which] {
       o.command = which;
       if (o.recipe.max_size == 0 && o.recipe.min_size > 1) o.recipe.max_size = o.recipe.min_size;
       if (o.recipe.max_size != 0 && o.recipe.min_size > o.recipe.max_size) {
@@ -80,9 +84,9 @@ class CommandLine {
     });
     add_device(app);
     value(app, "--jobs,-j", "N", "Workers side by side (default: 1)",
-          [&o](auto, auto text) { o.jobs = parse_count("--jobs", text, 1, 256); });
+          [&o](auto, std::string_view text) { o.jobs = parse_count("--jobs", text, 1, 256); });
     value(app, "--shard", "I/N", "Do only part I of N, counted from 1",
-          [&o](auto, auto text) { o.shard = parse_shard(text); });
+          [&o](auto, std::string_view text) { o.shard = parse_shard(text); });
     CLI::Option* out =
         app.add_option("--out", o.out,
                        which == Options::replay
@@ -96,7 +100,9 @@ class CommandLine {
     app.add_flag("--fail-fast", o.fail_fast, "Stop at the first new finding");
     add_timeout(app);
     value(app, "--max-growth", "SIZE", "Replace a worker that has grown by this much (default: 1G)",
-          [&o](auto name, auto text) { o.max_growth = parse_size(name, text, 1024 * GiB); });
+          [&o](auto name, std::string_view text) {
+            o.max_growth = parse_size(name, text, 1024 * GiB);
+          });
     if (which == Options::replay) return app;
 
     app.add_option_function<std::vector<std::string>>(
@@ -104,35 +110,38 @@ class CommandLine {
            "Properties to test (default: all that the device supports)")
         ->delimiter(',')
         ->type_name("P,...");
-    value(app, "--seed", "N", "Decides the cases (default: random)", [&o](auto name, auto text) {
-      o.recipe.seed = parse_count(name, text, 0, max_u64);
-      o.seed_given = true;
-    });
+    value(app, "--seed", "N", "Decides the cases (default: random)",
+          [&o](auto name, std::string_view text) {
+            o.recipe.seed = parse_count(name, text, 0, max_u64);
+            o.seed_given = true;
+          });
     app.add_flag("--resume", o.resume, "Carry on the run in --out, or start it if there is none")
         ->needs(out);
     if (which == Options::sweep) return app;
 
     value(app, "--time", "T", "How long to search, as in 30s, 10m, 8h (default: 1m)",
-          [&o](auto name, auto text) { o.time = parse_duration(name, text); });
-    value(app, "--cases", "N", "How many cases to run",
-          [&o](auto name, auto text) { o.cases = parse_count(name, text, 1, max_u64 / 2); });
+          [&o](auto name, std::string_view text) { o.time = parse_duration(name, text); });
+    value(app, "--cases", "N", "How many cases to run", [&o](auto name, std::string_view text) {
+      o.cases = parse_count(name, text, 1, max_u64 / 2);
+    });
     return app;
   }
 
   void add_campaigns() {
     Options& o = options_;
     CLI::App& run = campaign(Options::run, "Run random cases from the properties");
-    value(run, "--min-size", "SIZE", "The smallest buffer to make", [&o](auto name, auto text) {
-      o.recipe.min_size = parse_size(name, text, max_generated_size);
-    });
+    value(run, "--min-size", "SIZE", "The smallest buffer to make",
+          [&o](auto name, std::string_view text) {
+            o.recipe.min_size = parse_size(name, text, max_generated_size);
+          });
     value(run, "--max-size", "SIZE",
           "The largest buffer to make (default: a mix, up to several GiB)",
-          [&o](auto name, auto text) {
+          [&o](auto name, std::string_view text) {
             o.recipe.max_size = parse_size(name, text, max_generated_size);
           });
 
     value(campaign(Options::sweep, "Run the whole fixed matrix once"), "--elements", "N",
-          "Elements per buffer (default: 16384)", [&o](auto name, auto text) {
+          "Elements per buffer (default: 16384)", [&o](auto name, std::string_view text) {
             o.recipe.elements = parse_count(name, text, 1, max_sweep_elements);
           });
 
@@ -149,8 +158,8 @@ class CommandLine {
         ->required();
   }
 
-  CLI::App& one_case(const char* name, const char* help, std::function<int()> action) {
-    CLI::App& app = command(app_, name, help, std::move(action));
+  CLI::App& one_case(const char* name, const char* help, const std::function<int()>& action) {
+    CLI::App& app = command(app_, name, help, action);
     app.add_option("what", what_, "A .clcase file or a token")->required();
     app.add_option("-o,--output", output_, "Where to write it (default: standard output)")
         ->type_name("FILE");

@@ -65,8 +65,8 @@ bool redraw(const Site& site) {
     const u64 percent = draw.pick({20, 50, 100});
     fresh->each([&](const Field& field, u64 value) {
       const bool keeps_name = field.type == FieldType::definition && op[field] != 0;
-      if (keeps_name || !(percent == 100 || (draw.percent(percent) && !shapes_a_kernel(op, field))))
-        return;
+      const bool taken = percent == 100 || (draw.percent(percent) && !shapes_a_kernel(op, field));
+      if (keeps_name || !taken) return;
       op.set(field, value);
       if (field.type == FieldType::events) op.events = fresh->events;
     });

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <ranges>
 
 #include "core/model/content.hpp"
 
@@ -57,10 +57,10 @@ void HostPool::give_back(std::unique_ptr<HostBlock> block) {
   }
   Content::poison().write(block->data(), block->size);
   // Making room from the largest down keeps the small blocks that most cases use.
-  for (auto order = idle_.rbegin(); order != idle_.rend(); ++order) {
-    while (idle_bytes_ + block->poisoned > max_idle_bytes && !order->empty()) {
-      idle_bytes_ -= order->back()->poisoned;
-      order->pop_back();
+  for (auto& blocks : std::views::reverse(idle_)) {
+    while (idle_bytes_ + block->poisoned > max_idle_bytes && !blocks.empty()) {
+      idle_bytes_ -= blocks.back()->poisoned;
+      blocks.pop_back();
     }
     if (idle_bytes_ + block->poisoned <= max_idle_bytes) break;
   }

@@ -55,10 +55,10 @@ constexpr Function describe(std::string_view name, Result (* /*signature*/)(Para
 }  // namespace detail
 
 // The Function for an entry point, as in CLSTRESS_API(clFinish).
-#define CLSTRESS_API(entry)                                                                  \
-  ([]() -> const ::clstress::Function& {                                                     \
-    static constexpr auto function = ::clstress::detail::describe<&entry>(#entry, &(entry)); \
-    return function;                                                                         \
+#define CLSTRESS_API(entry)                                                                    \
+  ([]() -> const ::clstress::Function& {                                                       \
+    static constexpr auto function = ::clstress::detail::describe<&(entry)>(#entry, &(entry)); \
+    return function;                                                                           \
   }())
 
 // The header's names for the values of one parameter, for messages and reproducers.

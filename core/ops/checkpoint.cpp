@@ -1,5 +1,7 @@
 // How every case ends: let everything finish, compare every buffer, release every object, and wait
 // for the callbacks. As an operation it separates several cases that run one after another.
+#include <ranges>
+
 #include "core/model/model.hpp"
 #include "core/ops/ops.hpp"
 
@@ -34,7 +36,7 @@ void compare(Model& m, const Buffer& buffer) {
   for (std::size_t i = 0; i < pieces.size();) {
     u64 begin = pieces[i].begin;
     u64 end = pieces[i].end();
-    while (++i < pieces.size() && pieces[i].begin == end) end = pieces[i].end();
+    for (++i; i < pieces.size() && pieces[i].begin == end; ++i) end = pieces[i].end();
     for (; begin < end; begin += max_transfer) {
       perform(m, op::read,
               {{field::buffer, buffer.id},
@@ -104,8 +106,8 @@ void lower_checkpoint(Model& m, const Op& /*op*/) {
   m.each<Buffer>([&](const Buffer& buffer) {
     // Destructors run newest first.
     Slot newer = 0;
-    for (auto record = buffer.destructors.rbegin(); record != buffer.destructors.rend(); ++record) {
-      m.emit(step::ExpectCallback{*record, CL_COMPLETE, std::exchange(newer, *record)});
+    for (const Slot record : std::views::reverse(buffer.destructors)) {
+      m.emit(step::ExpectCallback{record, CL_COMPLETE, std::exchange(newer, record)});
     }
   });
   for (const Storage& storage : m.storages) {
