@@ -34,9 +34,10 @@ target_link_libraries(clstress_faults PRIVATE clstress_fault_catalogue)
 add_executable(clstress-list-faults list_faults.cpp)
 target_link_libraries(clstress-list-faults PRIVATE clstress_fault_catalogue)
 
-# The libFuzzer binary must export its coverage symbols (ENABLE_EXPORTS). Otherwise this library
+# The libFuzzer binary must export its coverage symbols. Otherwise this library
 # fails to load, and the ICD loader carries on without it and without a word.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   add_fault_layer(clstress_faults_coverage ${fault_sources})
   target_compile_options(clstress_faults_coverage PRIVATE -fsanitize=fuzzer-no-link)
+  set_target_properties(clstress_faults_coverage PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
