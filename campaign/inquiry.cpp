@@ -1,5 +1,6 @@
 #include "campaign/inquiry.hpp"
 
+#include "core/ops/fields.hpp"
 #include "core/reduce/signature.hpp"
 
 namespace clstress {
@@ -103,8 +104,10 @@ std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Inc
     return cancelled || (!specimen.shrunk && context_.is_past(shrink_allowance));
   };
   const auto name_now = [&] {
-    // An invalid call that is accepted has its name whatever else the case holds.
-    const bool evident = specimen.failure.symptom.detail.find("-accepts-") != std::string::npos;
+    // A failure in an invalid call has its name whatever else the case holds.
+    const std::vector<Op>& ops = specimen.planned.c.ops;
+    const u32 at = specimen.failure.op;
+    const bool evident = at < ops.size() && ops[at][field::invalid] != 0;
     return specimen.shrunk || evident ? signature(specimen.failure.symptom, specimen.planned)
                                       : signature(specimen.failure.symptom, "unshrunk");
   };
