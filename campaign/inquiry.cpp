@@ -28,12 +28,20 @@ std::optional<std::string> Inquiry::handle(const Incident& incident) {
   return investigate(ledger_.open(incident), incident, 0, nullptr);
 }
 
+// No longer than can be worked off by the end of the run.
+std::size_t Inquiry::longest_backlog() const {
+  constexpr double most = 40;
+  constexpr double seconds_each = 0.4;
+  const double time = context_.options.time;
+  const double left = time == 0 ? HUGE_VAL : time + shrink_allowance - context_.elapsed();
+  return static_cast<std::size_t>(std::clamp(left / seconds_each, 1.0, most));
+}
+
 void Inquiry::submit(Incident incident, double cost, std::unique_ptr<Worker> stuck) {
-  constexpr std::size_t longest_backlog = 12;
   constexpr std::ptrdiff_t most_alike = 3;
   ledger_.with_summary([](Summary& summary) { ++summary.judged; });
   if (as_repeat(incident, cost)) return;
-  const Symptom symptom = incident.failure.symptom;
+  const std::pair likeness(incident.failure.symptom, incident.suspect_call());
   const Ledger::Ticket ticket = ledger_.open(incident);
   const auto task = [this, ticket, cost](const Incident& own, std::unique_ptr<Worker> worker,
                                          std::shared_future<void>&& before) {
@@ -46,15 +54,16 @@ void Inquiry::submit(Incident incident, double cost, std::unique_ptr<Worker> stu
       return;
     }
     const Clock::time_point start = Clock::now();
+
     investigate(ticket, own, cost, std::move(worker));
     last_used_ = Clock::now();
     seconds_ = seconds_ + seconds_since(start);
   };
   backlog_.push_back(
-      {symptom, std::async(std::launch::async, task, std::move(incident), std::move(stuck),
-                           backlog_.empty() ? std::shared_future<void>() : backlog_.back().done)});
-  while (backlog_.size() >= longest_backlog ||
-         std::ranges::count(backlog_, symptom, &Task::symptom) >= most_alike) {
+      {likeness, std::async(std::launch::async, task, std::move(incident), std::move(stuck),
+                            backlog_.empty() ? std::shared_future<void>() : backlog_.back().done)});
+  while (backlog_.size() >= longest_backlog() ||
+         std::ranges::count(backlog_, likeness, &Task::likeness) >= most_alike) {
     backlog_.front().done.wait();
     tend();
   }

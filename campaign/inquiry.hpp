@@ -28,10 +28,11 @@ class Inquiry {
 
  private:
   struct Task {
-    Symptom symptom;
+    std::pair<Symptom, std::optional<Trigger>> likeness;
     std::shared_future<void> done;
   };
 
+  [[nodiscard]] std::size_t longest_backlog() const;
   std::optional<std::string> as_repeat(const Incident& incident, double cost);
   std::optional<std::string> investigate(Ledger::Ticket ticket, const Incident& incident,
                                          double cost, std::unique_ptr<Worker> stuck);

@@ -130,6 +130,7 @@ Ledger::Ticket Ledger::open(const Incident& incident) {
   const Symptom& symptom = incident.failure.symptom;
   Entry entry{
       .state = Entry::pending, .finding = {}, .original_text = format_case(incident.original.c)};
+  entry.precaution = incident.suspect_call();
   Finding& finding = entry.finding;
   finding.signature = signature(symptom, "unshrunk");
   finding.token = incident.token;
@@ -151,7 +152,10 @@ Ledger::Ticket Ledger::open(const Incident& incident) {
   }
   if (folder_) folder_->write_finding(finding, entry.original_text);
   const bool urgent = entry.state == Entry::pending;
-  Ticket ticket = with_summary([&](Summary&) { return &entries_.emplace_back(std::move(entry)); });
+  Ticket ticket = with_summary([&](Summary&) {
+    ++detour_version_;
+    return &entries_.emplace_back(std::move(entry));
+  });
   if (urgent) write_summary();
   return ticket;
 }
@@ -196,6 +200,8 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
     if (full)
       throw TooManyFindings(fmt::format("stopped at the limit of {} findings", max_findings));
     entry.name = name;
+    entry.precaution.reset();
+    ++detour_version_;
     entry.suspects.push_back(incident);
     entry.cost = cost;
     entry.last_repeat = context_.elapsed();
@@ -286,6 +292,7 @@ std::optional<std::vector<Detour>> Ledger::detours(u64& version) {
   if (std::exchange(version, detour_version_) == detour_version_) return std::nullopt;
   std::vector<Detour> list;
   for (const Entry& entry : entries_) {
+    if (entry.precaution) list.push_back({*entry.precaution, strongest_detour});
     for (const auto& [symptom, trigger] : entry.triggers) {
       if (entry.one_in > 1) list.push_back({trigger, entry.one_in});
     }

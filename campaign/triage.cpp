@@ -38,6 +38,13 @@ std::optional<PlannedCase> after(const std::vector<Case>& history, const Case& l
 
 }  // namespace
 
+std::optional<Trigger> Incident::suspect_call() const {
+  const FailureKind kind = failure.symptom.kind;
+  const bool late = kind == FailureKind::wrong_data || kind == FailureKind::wrong_order;
+  if (late || failure.op >= original.c.ops.size()) return std::nullopt;
+  return Trigger::of_call(original, failure.op);
+}
+
 Triage::Triage(Context& context)
     : context_(context), runner_(self_launch(context.options.device)) {}
 

@@ -13,6 +13,9 @@ struct Incident {
   bool spoiled = false;
   // Up to that many of the cases that the worker ran just before, oldest first.
   std::function<std::vector<Case>(std::size_t)> history = {};
+
+  // Nothing if the failure showed later than the call that caused it, as wrong data does.
+  [[nodiscard]] std::optional<Trigger> suspect_call() const;
 };
 
 // A case that is known to fail in a fresh worker, if it is run `attempts` times.

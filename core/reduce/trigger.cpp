@@ -83,6 +83,13 @@ Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
   return trigger;
 }
 
+Trigger Trigger::of_call(const PlannedCase& original, std::size_t op) {
+  const Op& call = original.c.ops[op];
+  const Op bare(*call.kind, {{field::invalid, call[field::invalid]}});
+  const u8 relations = original.plan.facts[op].relations & (on_sub_buffer | same_buffer);
+  return {{part_for(bare, bare, call[field::invalid] == 0 ? relations : 0, false)}};
+}
+
 bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck) {
   const u64 spread = luck * 0x9E3779B97F4A7C15U >> 32;
   return std::ranges::any_of(detours, [&](const Detour& detour) {

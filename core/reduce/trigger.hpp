@@ -27,6 +27,8 @@ struct Trigger {
   // The same, but widened so that it matches the case that `minimal` was shrunk from. Each
   // operation's `origin` must be its place in that case, counted from 1.
   static Trigger of(const PlannedCase& minimal, const PlannedCase& original);
+  // A first guess, before any shrinking: calls like the one at which the case stopped.
+  static Trigger of_call(const PlannedCase& original, std::size_t op);
 };
 
 // The numbers of an invalid call are whatever makes it invalid, and so describe no bug.
