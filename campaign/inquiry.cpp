@@ -25,51 +25,29 @@ std::optional<std::string> Inquiry::as_repeat(const Incident& incident, double c
 
 std::optional<std::string> Inquiry::handle(const Incident& incident) {
   ledger_.with_summary([](Summary& summary) { ++summary.judged; });
-  return investigate(ledger_.open(incident), incident, 0, nullptr);
-}
-
-// No longer than can be worked off by the end of the run.
-std::size_t Inquiry::longest_backlog() const {
-  constexpr double most = 40;
-  constexpr double seconds_each = 0.4;
-  const double time = context_.options.time;
-  const double left = time == 0 ? HUGE_VAL : time + shrink_allowance - context_.elapsed();
-  return static_cast<std::size_t>(std::clamp(left / seconds_each, 1.0, most));
+  return investigate(triage_, ledger_.open(incident), incident, 0, nullptr);
 }
 
 void Inquiry::submit(Incident incident, double cost, std::unique_ptr<Worker> stuck) {
-  constexpr std::ptrdiff_t most_alike = 3;
   ledger_.with_summary([](Summary& summary) { ++summary.judged; });
   if (as_repeat(incident, cost)) return;
-  const std::pair likeness(incident.failure.symptom, incident.suspect_call());
+  const Backlog::Likeness likeness(incident.failure.symptom, incident.suspect_call());
   const Ledger::Ticket ticket = ledger_.open(incident);
-  const auto task = [this, ticket, cost](const Incident& own, std::unique_ptr<Worker> worker,
-                                         std::shared_future<void>&& before) {
-    // Taken over, or each task would keep all earlier ones alive.
-    if (const std::shared_future<void> earlier = std::move(before); earlier.valid()) earlier.wait();
-
+  auto work = [this, ticket, cost, own = std::move(incident),
+               worker = std::move(stuck)](Triage& triage) mutable {
     // Those ahead of it may have explained it.
     if (as_repeat(own, cost)) {
       ledger_.dismiss(ticket);
       return;
     }
     const Clock::time_point start = Clock::now();
-
-    investigate(ticket, own, cost, std::move(worker));
-    last_used_ = Clock::now();
-    seconds_ = seconds_ + seconds_since(start);
+    investigate(triage, ticket, own, cost, std::move(worker));
+    seconds_ += seconds_since(start);
   };
-  backlog_.push_back(
-      {likeness, std::async(std::launch::async, task, std::move(incident), std::move(stuck),
-                            backlog_.empty() ? std::shared_future<void>() : backlog_.back().done)});
-  while (backlog_.size() >= longest_backlog() ||
-         std::ranges::count(backlog_, likeness, &Task::likeness) >= most_alike) {
-    backlog_.front().done.wait();
-    tend();
-  }
+  backlog_.add(likeness, Backlog::Work(std::move(work)));
 }
 
-std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
+std::optional<std::string> Inquiry::settle_unreproduced(Triage& triage, Ledger::Ticket ticket,
                                                         const Incident& incident, double cost) {
   // If the search was cut short, the entry stays as it is.
   if (context_.is_past(shrink_allowance)) return std::nullopt;
@@ -81,33 +59,33 @@ std::optional<std::string> Inquiry::settle_unreproduced(Ledger::Ticket ticket,
   std::string name = signature(incident.failure.symptom, "unreproduced");
   if (ledger_.name(ticket, name, incident, nullptr, cost)) {
     Specimen specimen{incident.original, incident.failure};
-    triage_.rate(specimen);
+    triage.rate(specimen);
     specimen.attempts = std::max<u64>(specimen.attempts, 1000);
     ledger_.publish(ticket, specimen);
   }
   return name;
 }
 
-std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Incident& incident,
-                                                double cost, std::unique_ptr<Worker> stuck) {
+std::optional<std::string> Inquiry::investigate(Triage& triage, Ledger::Ticket ticket,
+                                                const Incident& incident, double cost,
+                                                std::unique_ptr<Worker> stuck) {
   if (cancelled || context_.is_past(shrink_allowance)) return std::nullopt;
   const Clock::time_point start = Clock::now();
   const bool thorough = !ledger_.is_elusive(incident.failure.symptom);
-  std::optional<Specimen> found = triage_.reproduce(incident, thorough && !stuck);
+  std::optional<Specimen> found = triage.reproduce(incident, thorough && !stuck);
   if (!found && stuck) {
     if (!stays_stuck(*stuck, context_.full_patience())) {
       context_.slowness = context_.slowness * 2;
       ledger_.dismiss(ticket);
       return std::nullopt;
     }
-    if (thorough) found = triage_.reproduce(incident, true);
+    if (thorough) found = triage.reproduce(incident, true);
   }
   stuck.reset();
-  if (!found) return settle_unreproduced(ticket, incident, cost);
+  if (!found) return settle_unreproduced(triage, ticket, incident, cost);
 
   const Specimen whole = *found;
   Specimen& specimen = *found;
-  triage_.shrink(specimen);
   // Half a shrink has no name, and might pass a known bug off as a new one.
   const auto cut_short = [&] {
     return cancelled || (!specimen.shrunk && context_.is_past(shrink_allowance));
@@ -120,21 +98,18 @@ std::optional<std::string> Inquiry::investigate(Ledger::Ticket ticket, const Inc
     return specimen.shrunk || evident ? signature(specimen.failure.symptom, specimen.planned)
                                       : signature(specimen.failure.symptom, "unshrunk");
   };
+  triage.shrink_and_rate(specimen, [&] {
+    return !cut_short() && !is_hang(specimen.failure) && !ledger_.has(name_now());
+  });
   if (cut_short()) return std::nullopt;
-  const bool rated_here = !is_hang(specimen.failure) && !ledger_.has(name_now());
-  if (rated_here && !triage_.rate(specimen)) {
-    // It is flaky, so many of the candidates that passed did so by luck.
-    triage_.shrink(specimen);
-    if (cut_short()) return std::nullopt;
-    triage_.rate(specimen);
-  }
 
   std::string name = name_now();
   specimen.seconds = seconds_since(start);
-  specimen.executions = triage_.executions;
+  specimen.executions = triage.executions;
   if (!ledger_.name(ticket, name, incident, specimen.shrunk ? &specimen : nullptr, cost))
     return name;
   if (is_hang(specimen.failure)) {
+    const std::lock_guard lock(confirmations_mutex_);
     confirmations_.push_back(
         std::async(std::launch::async, &Inquiry::confirm_hang, this, ticket, specimen, whole));
   } else {
@@ -192,7 +167,8 @@ void Inquiry::take_up(Incident incident, const std::string& place) {
     if (again) incident.failure = again->failure;
   }
   const std::optional<std::string> name =
-      fails ? investigate(ledger_.open(incident), incident, 0, nullptr) : std::nullopt;
+      fails ? investigate(triage_, ledger_.open(incident), incident, 0, nullptr) : std::nullopt;
+  triage_.rest();
   if (!name || Folder::place_for(*name) != place) ledger_.folder()->remove(place);
 }
 
@@ -202,25 +178,18 @@ void Inquiry::record_unshrunk(const Incident& incident, const std::string& name,
 }
 
 void Inquiry::tend() {
-  const auto ready = [](const auto& future) {
-    return future.wait_for(Seconds(0)) == std::future_status::ready;
-  };
-  while (!backlog_.empty() && ready(backlog_.front().done)) {
-    const std::shared_future<void> done = backlog_.front().done;
-    backlog_.pop_front();
-    done.get();
-  }
-  if (!backlog_.empty()) return;
-  if (seconds_since(last_used_) > 10) triage_.rest();
+  backlog_.check();
+  const std::lock_guard lock(confirmations_mutex_);
   for (std::future<void>& confirmation : confirmations_) {
-    if (ready(confirmation)) confirmation.get();
+    if (confirmation.valid() && confirmation.wait_for(Seconds(0)) == std::future_status::ready)
+      confirmation.get();
   }
   std::erase_if(confirmations_,
                 [](const std::future<void>& confirmation) { return !confirmation.valid(); });
 }
 
 void Inquiry::finish() {
-  for (const Task& task : backlog_) task.done.wait();
+  backlog_.drain();
   triage_.rest();
   for (const std::future<void>& confirmation : confirmations_) {
     if (confirmation.valid()) confirmation.wait();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "campaign/backlog.hpp"
 #include "campaign/ledger.hpp"
 
 namespace clstress {
@@ -8,7 +9,7 @@ namespace clstress {
 class Inquiry {
  public:
   Inquiry(Context& context, Ledger& ledger)
-      : context_(context), ledger_(ledger), triage_(context) {}
+      : context_(context), ledger_(ledger), triage_(context), backlog_(context) {}
 
   // Looks into the incident in the background, so that the search goes on. It waits only if the
   // backlog is long. `stuck` is the worker of a suspected hang, left running so that it can prove
@@ -27,27 +28,21 @@ class Inquiry {
   void finish();
 
  private:
-  struct Task {
-    std::pair<Symptom, std::optional<Trigger>> likeness;
-    std::shared_future<void> done;
-  };
-
-  [[nodiscard]] std::size_t longest_backlog() const;
   std::optional<std::string> as_repeat(const Incident& incident, double cost);
-  std::optional<std::string> investigate(Ledger::Ticket ticket, const Incident& incident,
-                                         double cost, std::unique_ptr<Worker> stuck);
-  std::optional<std::string> settle_unreproduced(Ledger::Ticket ticket, const Incident& incident,
-                                                 double cost);
+  std::optional<std::string> investigate(Triage& triage, Ledger::Ticket ticket,
+                                         const Incident& incident, double cost,
+                                         std::unique_ptr<Worker> stuck);
+  std::optional<std::string> settle_unreproduced(Triage& triage, Ledger::Ticket ticket,
+                                                 const Incident& incident, double cost);
   void confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Specimen& whole);
 
   Context& context_;
   Ledger& ledger_;
   std::atomic<double> seconds_ = 0;  // spent investigating
-  // The tasks of the backlog run one after another, and have these three to themselves.
-  Triage triage_;
-  Clock::time_point last_used_;
+  Triage triage_;                    // for what is handled at once
+  std::mutex confirmations_mutex_;
   std::vector<std::future<void>> confirmations_;
-  std::deque<Task> backlog_;
+  Backlog backlog_;
 };
 
 }  // namespace clstress

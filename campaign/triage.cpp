@@ -1,7 +1,6 @@
 #include "campaign/triage.hpp"
 
-#include <bit>
-
+#include "campaign/effort.hpp"
 #include "core/ops/ops.hpp"
 #include "core/reduce/reducer.hpp"
 
@@ -13,15 +12,8 @@ constexpr double shrinking_patience = 0.04;
 constexpr double seconds_per_failure = 120;
 constexpr u64 replays = 10;
 constexpr u64 longest_plain_case = 16;
-// A run that fails 1 time in n is repeated this many times n, and then misses 1 time in 3000.
-constexpr u64 certainty = 8;
 
-u64 attempts_for(u64 executions_per_failure) {
-  // One that is this rare is more likely a counter that runs over, and each attempt is dear.
-  constexpr u64 rare = 200;
-  const u64 factor = executions_per_failure < rare ? certainty : 2;
-  return std::min(std::bit_ceil(executions_per_failure * factor), max_repeat);
-}
+bool is_long(const Case& c) { return c.ops.size() > longest_plain_case; }
 
 std::optional<PlannedCase> after(const std::vector<Case>& history, const Case& last) {
   Case joined;
@@ -82,6 +74,9 @@ std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thoroug
   // Anything that fails in a fresh worker is real, even if it is not what was first seen.
   if (verdict.status == Verdict::failed) return Specimen{std::move(planned), verdict.failure};
 
+  Specimen race{planned, incident.failure};
+  if (test(theory::runs_too_soon, race)) return race;
+
   const u64 asked = std::exchange(planned.c.repeat, 1);
   verdict =
       asked > 1 ? run(planned.c, planned.plan, asked) : run_for(planned, thorough ? 1.5 : 0.05);
@@ -96,93 +91,155 @@ std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thoroug
     // Here another failure would be an earlier case's, and no sign of this one.
     if (!verdict.fails_with(incident.failure.symptom)) verdict = {};
   }
-  if (verdict.status != Verdict::failed) {
-    Specimen race{{last, incident.original.plan}, incident.failure};
-    return thorough && look_for_cause(race) ? std::optional(race) : std::nullopt;
-  }
+  if (verdict.status != Verdict::failed) return std::nullopt;
 
   // A bug that needs history may stay once it has shown, and is then quick to shrink.
   const Verdict again = run_for(planned, thorough ? 1 : 0.1);
   const bool recurs = again.fails_with(verdict.failure.symptom);
   const bool sticks = recurs && again.executions == 1 && verdict.executions > 64;
-  const u64 attempts =
-      sticks ? 2 : attempts_for(std::max<u64>(recurs ? again.executions : verdict.executions, 2));
+  const u64 attempts = sticks ? 2 : attempts_for(recurs ? again.executions : verdict.executions);
   return Specimen{std::move(planned), verdict.failure, attempts};
 }
 
-void Triage::reduce(Specimen& specimen, bool always_fresh) {
+void Triage::reduce(Specimen& specimen, Manner manner) {
   const Symptom symptom = specimen.failure.symptom;
-  const auto still_fails = [&](const Case& c, const Plan& plan) {
-    if (always_fresh) runner_.refresh();
+  const bool flaky = specimen.attempts > 1;
+  Effort effort(specimen.attempts, specimen.planned.c.ops.size());
+  const auto fresh = [&] { return manner.always_fresh || (flaky && effort.is_dear()); };
+  const auto fails = [&](const Case& c, const Plan& plan) -> std::optional<Verdict> {
+    const u64 attempts = flaky ? effort.attempts(c.ops.size()) : 1;
+    if (fresh()) runner_.refresh();
     const bool spoiled = runner_.spoiled;
-    Verdict verdict = run(c, plan, specimen.attempts);
+    Verdict verdict = run(c, plan, attempts);
     // A worker that dies of an earlier candidate's damage has said nothing about this one.
-    if (spoiled && verdict.retire && !verdict.fails_with(symptom))
-      verdict = run(c, plan, specimen.attempts);
-    if (verdict.fails_with(symptom)) specimen.failure = verdict.failure;
-    return verdict.fails_with(symptom);
+    if (spoiled && verdict.retire && !verdict.fails_with(symptom)) verdict = run(c, plan, attempts);
+    const bool akin = manner.any_of_its_kind && verdict.status == Verdict::failed &&
+                      verdict.failure.symptom.kind == symptom.kind;
+    return akin || verdict.fails_with(symptom) ? std::optional(verdict) : std::nullopt;
   };
-  specimen.planned = Reducer(std::move(specimen.planned), context_.device, still_fails, [&] {
-                       return cancelled || out_of_time();
-                     }).reduce();
+  u64 in_vain = 0;
+  Reducer reducer(
+      std::move(specimen.planned), context_.device,
+      [&](const Case& c, const Plan& plan) {
+        ++in_vain;
+        std::optional<Verdict> verdict = fails(c, plan);
+        // The first failure may have been owed to the candidates before this one.
+        if (verdict && flaky && !verdict->retire && !fresh()) verdict = fails(c, plan);
+        if (!verdict) return false;
+        in_vain = 0;
+        effort.note_failure(verdict->executions, c.ops.size());
+        reducer.thrifty = flaky && effort.saved_attempts(c.ops.size()) >= rare_repeat;
+        specimen.failure = std::move(verdict->failure);
+        return true;
+      },
+      [&] {
+        const bool stalled = in_vain > 2 * longest_plain_case && is_long(reducer.best());
+        return cancelled || out_of_time() || (manner.gives_up_if_long && stalled);
+      });
+  reducer.thrifty = specimen.attempts >= rare_repeat;
+  specimen.planned = std::move(reducer).reduce();
+  if (flaky) specimen.attempts = effort.saved_attempts(specimen.planned.c.ops.size());
 }
 
-// Wrong data or a crash may come of a missed dependency, or of an invalid command that was accepted
-// and run. Holding the command back shows the cause itself, so that one bug has one name.
-bool Triage::look_for_cause(Specimen& specimen) {
-  const Case& c = specimen.planned.c;
-  const FailureKind kind = specimen.failure.symptom.kind;
-  const bool racing = (kind == FailureKind::wrong_data || kind == FailureKind::crash) &&
-                      !has_invalid_call(c) && std::ranges::any_of(c.ops, [](const Op& op) {
-                        return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
-                      });
-  if (!racing && (kind != FailureKind::crash || !has_invalid_call(c))) return false;
-  const FailureKind cause = racing ? FailureKind::wrong_order : FailureKind::wrong_status;
-  for (Case& variant : gated_variants(specimen.planned.c)) {
-    std::optional<Plan> plan = try_lower(variant);
-    if (!plan || !lacking(context_.device, plan->needs).empty() || out_of_time()) continue;
-    const Verdict verdict = run(variant, *plan, 1);
-    if (verdict.status != Verdict::failed || verdict.failure.symptom.kind != cause) continue;
-    specimen = {{std::move(variant), std::move(*plan)}, verdict.failure};
-    return true;
+// A case that stays long may need only that many calls, which repeating a short one gives too.
+void Triage::shorten(Specimen& specimen, bool always_fresh) {
+  if (specimen.attempts == 1) {
+    reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
+    const u64 needed = is_long(specimen.planned.c) ? runs_to_fail(specimen) : 0;
+    if (needed == 0) return;
+    specimen.attempts = certainty * needed;
+    reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
+    if (!is_long(specimen.planned.c)) return;
+    specimen.attempts = needed == 1 ? 1 : certainty * needed;
   }
-  return false;
+  reduce(specimen, {.always_fresh = always_fresh});
+}
+
+bool Triage::test(Theory theory, Specimen& specimen, u64 attempts) {
+  std::optional<Specimen> cause;
+  theory(specimen.planned.c, specimen.failure.symptom, [&](PlannedCase planned, FailureKind kind) {
+    if (!lacking(context_.device, planned.plan.needs).empty()) return false;
+    const Verdict verdict = run(planned.c, planned.plan, attempts);
+    if (verdict.status == Verdict::failed && verdict.failure.symptom.kind == kind)
+      cause = {std::move(planned), verdict.failure, attempts};
+    return cause || out_of_time();
+  });
+  if (cause) specimen = *cause;
+  return cause.has_value();
+}
+
+// Shrinking keeps a candidate that fails by luck. One more wait may make it certain again.
+void Triage::steady(Specimen& specimen) {
+  if (specimen.attempts == 1 || fails_rarely(specimen.planned.c)) return;
+  const Specimen flaky = specimen;
+  theory::needs_completion(flaky.planned.c, flaky.failure.symptom, [&](PlannedCase planned, auto) {
+    Specimen variant = flaky;
+    variant.planned = std::move(planned);
+    variant.attempts = 1;
+    rate(variant);
+    if (variant.replays_failed == replays) specimen = variant;
+    return specimen.attempts == 1;
+  });
+}
+
+// The worker that did the shrinking has a history, which the result must not depend on. Returns how
+// many runs a fresh one needs to fail, or 0.
+u64 Triage::runs_to_fail(const Specimen& specimen) {
+  const Symptom& symptom = specimen.failure.symptom;
+  runner_.refresh();
+  const Verdict first = run(specimen.planned.c, specimen.planned.plan, specimen.attempts);
+  if (first.fails_with(symptom)) return first.executions;
+  const Verdict more = run_for(specimen.planned, 1);
+  return more.fails_with(symptom) ? first.executions + more.executions : 0;
 }
 
 void Triage::shrink(Specimen& specimen) {
-  const Specimen whole = specimen;
-  for (const bool always_fresh : {false, true}) {
-    reduce(specimen, always_fresh);
-    // A case that stays long may need only that many calls, which repeating a short one gives too.
-    if (const u64 length = specimen.planned.c.ops.size();
-        length > longest_plain_case && specimen.attempts == 1) {
-      specimen.attempts = attempts_for(length);
-      reduce(specimen, always_fresh);
+  Specimen whole = specimen;
+  for (bool always_fresh = false;;) {
+    // A race is dear to shrink, and its cause is not.
+    if (specimen.attempts > 1) test(theory::runs_too_soon, specimen);
+    shorten(specimen, always_fresh);
+    // Where a hang shows depends on what waits first. By now no other bug is left to slide to.
+    if (test(theory::runs_too_soon, specimen) ||
+        test(theory::range_is_wrong, specimen, specimen.attempts) ||
+        specimen.failure.symptom.kind == FailureKind::hang) {
+      reduce(specimen, {.any_of_its_kind = specimen.failure.symptom.kind == FailureKind::hang});
     }
-    if (look_for_cause(specimen)) reduce(specimen, false);
     specimen.shrunk = !out_of_time();
     if (!specimen.shrunk) return;
 
-    // The worker that did the shrinking has a history, which the result must not depend on.
-    runner_.refresh();
-    const Symptom symptom = specimen.failure.symptom;
-    Verdict verdict = run(specimen.planned.c, specimen.planned.plan, specimen.attempts);
-    u64 needed = verdict.executions;
-    if (!verdict.fails_with(symptom)) {
-      verdict = run_for(specimen.planned, 1);
-      needed += verdict.executions;
-    }
-    if (verdict.fails_with(symptom)) {
-      if (needed > 1)
-        specimen.attempts =
-            std::max(specimen.attempts, std::min(std::bit_ceil(2 * needed), max_repeat));
+    const u64 needed = runs_to_fail(specimen);
+    if (needed == 1 || (needed > 1 && specimen.attempts > 1)) {
+      if (needed > 1) specimen.attempts = std::max(specimen.attempts, attempts_for(needed / 4));
       return;
     }
-    specimen = whole;
+    // It is flaky, so many of the candidates that passed did so by luck. Or it was lost on the way,
+    // to luck or to damage in the worker.
+    if (needed > 1) {
+      specimen.attempts = attempts_for(needed);
+      continue;
+    }
+    const bool last_try = std::exchange(always_fresh, whole.attempts > 1);
     runner_.refresh();
-    if (!always_fresh && look_for_cause(specimen)) continue;
-    if (whole.attempts > 1) specimen.attempts = attempts_for(run_for(whole.planned, 1).executions);
+    if (whole.attempts == 1 && !last_try)
+      whole.attempts = certainty * std::max<u64>(run_for(whole.planned, 1).executions, 1);
+    specimen = whole;
+    if (last_try) return;
   }
+}
+
+void Triage::shrink_and_rate(Specimen& specimen, const std::function<bool()>& wants_rating) {
+  const auto stamp = [&] { specimen.planned.c.repeat = specimen.attempts; };
+  shrink(specimen);
+  stamp();
+  if (!wants_rating()) return;
+  if (!rate(specimen)) {
+    shrink(specimen);
+    rate(specimen);
+  }
+  stamp();
+  steady(specimen);
+  stamp();
 }
 
 bool Triage::rate(Specimen& specimen) {
@@ -199,11 +256,10 @@ bool Triage::rate(Specimen& specimen) {
   const u64 before = executions;
   replay(1);
   const bool reliable = specimen.replays_failed == specimen.replays_tried;
-  const u64 wanted =
-      reliable ? 1 : attempts_for(replays / std::max<u64>(specimen.replays_failed, 1));
   const bool enough = specimen.attempts > 1 || reliable;
-  specimen.attempts =
-      reliable && specimen.replays_tried == replays ? 1 : std::max(specimen.attempts, wanted);
+  if (!enough)
+    specimen.attempts = attempts_for(replays / std::max<u64>(specimen.replays_failed, 1));
+  if (reliable && specimen.replays_tried == replays) specimen.attempts = 1;
   // What never fails when run once is rated as it is saved.
   if (enough && specimen.replays_failed == 0) replay(specimen.attempts);
   executions = before;

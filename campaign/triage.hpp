@@ -1,6 +1,7 @@
 #pragma once
 
 #include "campaign/context.hpp"
+#include "core/reduce/causes.hpp"
 
 namespace clstress {
 
@@ -38,8 +39,8 @@ class Triage {
 
   // Tries the case once, then often, and if `thorough`, very often and after its history.
   std::optional<Specimen> reproduce(const Incident& incident, bool thorough);
-  // Leaves `shrunk` unset if it ran out of time.
-  void shrink(Specimen& specimen);
+  // Leaves `shrunk` unset if it ran out of time. `wants_rating` is asked once there is a minimum.
+  void shrink_and_rate(Specimen& specimen, const std::function<bool()>& wants_rating);
   // Replays it 10 times. Returns false if that shows `attempts` to be too few, and raises them.
   bool rate(Specimen& specimen);
   // One run in a fresh worker, with the whole time-out.
@@ -50,10 +51,21 @@ class Triage {
   u64 executions = 0;
 
  private:
+  struct Manner {
+    bool always_fresh = false;
+    bool gives_up_if_long = false;
+    bool any_of_its_kind = false;  // the detail of the symptom may change
+  };
+
   Verdict run(const Case& c, const Plan& plan, u64 repeat);
   Verdict run_for(const PlannedCase& planned, double seconds);
-  void reduce(Specimen& specimen, bool always_fresh);
-  bool look_for_cause(Specimen& specimen);
+  void shrink(Specimen& specimen);
+  void shorten(Specimen& specimen, bool always_fresh);
+  void reduce(Specimen& specimen, Manner manner);
+  // Replaces the specimen with the first rewrite that bears the theory out.
+  bool test(Theory theory, Specimen& specimen, u64 attempts = 1);
+  void steady(Specimen& specimen);
+  u64 runs_to_fail(const Specimen& specimen);
   [[nodiscard]] bool out_of_time() const;
 
   Context& context_;

@@ -77,11 +77,7 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
   std::optional<Specimen> specimen;
   // Shrinking has little patience with a hang, and starts again with more if that was slowness.
   while ((specimen = triage.reproduce(incident, true))) {
-    triage.shrink(*specimen);
-    if (!triage.rate(*specimen)) {
-      triage.shrink(*specimen);
-      triage.rate(*specimen);
-    }
+    triage.shrink_and_rate(*specimen, [] { return true; });
     const Symptom& symptom = specimen->failure.symptom;
     if (symptom.kind != FailureKind::hang ||
         triage.run_patiently(specimen->planned, specimen->attempts).fails_with(symptom)) {
@@ -98,7 +94,7 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
   Finding finding;
   finding.failure = specimen->failure;
   finding.shrunk = specimen->shrunk;
-  finding.repeat = specimen->planned.c.repeat = specimen->attempts;
+  finding.repeat = specimen->attempts;
   finding.replays_failed = specimen->replays_failed;
   finding.replays_tried = specimen->replays_tried;
   deliver(output, format_case(specimen->planned.c));

@@ -1,99 +1,109 @@
-// Rewrites that lead the different symptoms of one bug to the same minimal case.
+#include "core/reduce/causes.hpp"
+
 #include "core/ops/ops.hpp"
-#include "core/reduce/reducer.hpp"
+#include "core/reduce/edits.hpp"
+#include "core/reduce/trigger.hpp"
 
 namespace clstress {
 namespace {
 
-constexpr std::size_t most_operations_to_gate = 64;
+constexpr std::size_t longest_case = 500;
+// How far past a held command its dependants are looked for.
+constexpr std::size_t horizon = 48;
 
-Case gated(Case c, std::size_t held, std::size_t watched) {
-  c.ops.erase(c.ops.begin() + watched + 1, c.ops.end());
-  const Id gate = highest_id(c) + 1;
-  Op& observer = c.ops[watched];
-  if (observer[field::event] + observer[field::invalid] == 0) observer.set(field::event, gate + 1);
+// A driver may order a command only if it has an event, so the case is also left without new ones.
+enum class Watch : u8 { data_commands, all_commands, ends_of_queues };
+
+Case holding(Case c, std::size_t held, Watch watch) {
+  Id last_id = highest_id(c);
+  const Id gate = ++last_id;
+  c.ops.erase(c.ops.begin() + std::min(held + horizon, c.ops.size()), c.ops.end());
   c.ops[held].events.push_back(gate);
-  // Nothing may block from here on.
-  const auto later = c.ops.begin() + held;
-  std::for_each(later, c.ops.end(), [](Op& op) { op.set(field::blocking, false); });
-  c.ops.erase(std::remove_if(later, c.ops.end(),
-                             [](const Op& op) {
-                               return op.is(op::finish) || op.is(op::wait) || op.is(op::release);
-                             }),
-              c.ops.end());
+  for (Op& op : std::span(c.ops).subspan(held)) {
+    op.set(field::blocking, false);
+    const bool orders = op.is(op::marker) || op.is(op::barrier);
+    const bool watched = watch == Watch::all_commands || (watch == Watch::data_commands && !orders);
+    if (watched && op[field::event] + op[field::invalid] == 0) op.set(field::event, ++last_id);
+  }
+  std::vector<Op> ending{Op(op::marker, {{field::event, ++last_id}})};
+  for (const Op& op : c.ops) {
+    if (op.is(op::queue)) {
+      ending.push_back(
+          Op(op::marker, {{field::queue, op[field::new_queue]}, {field::event, ++last_id}}));
+    }
+    // A missed dependency shows only if nothing else holds the command back.
+    if (op.is(op::user_event))
+      ending.push_back(Op(op::set_event, {{field::of_event, op[field::new_event]}}));
+  }
+  c.ops.insert(c.ops.end(), ending.begin(), ending.end());
   c.ops.insert(c.ops.begin(), Op(op::user_event, {{field::new_event, gate}}));
   return c;
 }
 
-// Rounds the call's numbers to what is legal, and makes every buffer large enough for them.
-void make_valid(Case& c, std::size_t index) {
-  Op& call = c.ops[index];
-  const u64 unit = std::max<u64>(call[field::pattern], 1);
-  u64 reach = 1;
-  call.set(field::invalid, Defect::none).each([&](const Field& field, u64& value) {
-    if (!field.is_number() || field.type == FieldType::setting) return;
-    value = (std::clamp(value, field.simplest, 128 * KiB) + unit - 1) / unit * unit;
-    reach += value;
-  });
-  for (Op& op : std::span(c.ops).first(index)) {
-    if (op.has(field::new_buffer))
-      op.set(field::size, op[field::size] + 2 * reach).set(field::host, 0);
+// Without the operations that the model refuses, such as those that would now block.
+Case legal_part(const Case& c) {
+  Model model;
+  Case kept;
+  for (const Op& op : c.ops) {
+    try {
+      model.apply(op);
+      kept.ops.push_back(op);
+    } catch (const Illegal&) {
+      continue;
+    }
   }
+  return kept;
+}
+
+bool offer(Case c, FailureKind expected, const Trial& trial) {
+  std::optional<Plan> plan = try_lower(c);
+  return plan && trial({std::move(c), std::move(*plan)}, expected);
 }
 
 }  // namespace
 
-void pass::mend_invalid_calls(Reducer& reducer) {
-  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
-    const auto defect = reducer.best().ops[i].as<Defect>(field::invalid);
-    // A crash or hang may not care that the call is invalid.
-    if (defect == Defect::none || reducer.attempt_edit([&](Case& c) { make_valid(c, i); }))
-      continue;
-    // A bounds check that is missing or too narrow does not need the sum to wrap.
-    for (const int bits : {16, 32, 60}) {
-      if (defect != Defect::wrap) break;
-      reducer.attempt_edit([&](Case& c) {
-        c.ops[i].set(field::invalid, Defect::range).each([&](const Field& field, u64& value) {
-          if (field.is_number() && value >> 60 != 0) value &= (u64{1} << bits) - 1;
-        });
-      });
+bool theory::runs_too_soon(const Case& c, const Symptom& symptom, const Trial& trial) {
+  const bool invalid = has_invalid_call(c);
+  const bool ordered = std::ranges::any_of(c.ops, [](const Op& op) {
+    return !op.events.empty() || op.is(op::barrier) || op.is(op::marker);
+  });
+  const bool plausible = symptom.kind == FailureKind::crash
+                             ? invalid || ordered
+                             : symptom.kind == FailureKind::wrong_data && !invalid && ordered;
+  if (!plausible || c.ops.size() > longest_case) return false;
+  const FailureKind cause = invalid ? FailureKind::wrong_status : FailureKind::wrong_order;
+  for (const Watch watch : {Watch::data_commands, Watch::all_commands, Watch::ends_of_queues}) {
+    for (std::size_t held = 0; held < c.ops.size(); ++held) {
+      if (is_command(*c.ops[held].kind) && offer(legal_part(holding(c, held, watch)), cause, trial))
+        return true;
     }
+    if (invalid) break;
   }
+  return false;
 }
 
-void pass::read_explicitly(Reducer& reducer) {
-  // The end of a case reads just the written part of a sparse buffer, so a bug in reading there
-  // looks like one in whatever wrote it.
-  for (std::size_t i = 0;
-       i < reducer.best().ops.size() && std::ranges::any_of(reducer.best().ops, is_sparse); ++i) {
-    const Facts facts = reducer.best_plan().facts[i];
-    const Id target =
-        reducer.best().ops[i].id(field::buffer) + reducer.best().ops[i].id(field::dst);
-    if (!facts.command || target == 0) continue;
-    reducer.attempt_edit([&](Case& c) {
-      const u64 offset = facts.offset % (largest_whole_read / 2);
-      c.ops[i] = Op(op::read, {{field::buffer, target},
-                               {field::offset, offset},
-                               {field::size, facts.size},
-                               {field::blocking, true}});
-      for (Op& op : c.ops) {
-        if (is_sparse(op))
-          op.set(field::size, offset + facts.size + 1).set(field::alloc, Alloc::copy);
-      }
-    });
-  }
+bool theory::range_is_wrong(const Case& c, const Symptom& symptom, const Trial& trial) {
+  if (symptom != Symptom{FailureKind::wrong_data, "contents"}) return false;
+  return std::ranges::any_of(c.ops, [&](const Op& op) {
+    if (!op.has(field::type)) return false;
+    const u64 count = op[field::size] / element_types[op[field::type]].size();
+    const u64 local = op[field::local_size[0]];
+    Op probe(op::ndrange, {{field::global_size[0], (count + local - 1) / local * local},
+                           {field::local_size[0], local},
+                           {field::local, op[field::local]}});
+    probe.origin = op.origin;
+    return offer({{probe}}, FailureKind::wrong_data, trial);
+  });
 }
 
-std::vector<Case> gated_variants(const Case& c) {
-  std::vector<Case> variants;
-  for (std::size_t held = 0; held < c.ops.size() && c.ops.size() <= most_operations_to_gate;
-       ++held) {
-    for (std::size_t watched = held; watched < c.ops.size(); ++watched) {
-      if (is_command(*c.ops[held].kind) && is_command(*c.ops[watched].kind))
-        variants.push_back(gated(c, held, watched));
-    }
+bool theory::needs_completion(const Case& c, const Symptom& symptom, const Trial& trial) {
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    if (c.ops[i][field::event] == 0) continue;
+    Case variant = c;
+    finish_after(variant, i);
+    if (offer(std::move(variant), symptom.kind, trial)) return true;
   }
-  return variants;
+  return false;
 }
 
 }  // namespace clstress

@@ -60,11 +60,19 @@ void lower_group(Reducer& reducer, std::span<const Place> group) {
   }
   if (slack != 0 && slack == room()) slack = 0;
   by(slack);
+  if (reducer.thrifty) return;
 
   const u64 value = lowest().in(reducer.best());
-  const auto to = [&](u64 target) { return target < value && by(value - target); };
+  const auto to = [&](u64 target) {
+    const u64 now = lowest().in(reducer.best());
+    return target < now && by(now - target);
+  };
   for (u64 power = 2; power != 0 && power - 1 < value; power *= 2) {
     if (to(power - 1) || to(power) || to(power + 1) || to(power + power / 2)) break;
+  }
+  // What depends on the place within a block fails in the first block too.
+  for (u64 block = 2; block != 0 && block < value; block *= 2) {
+    if (to(lowest().in(reducer.best()) % block)) break;
   }
   for (u64 step = std::bit_floor(room()); step > 0; step /= 2) by(step);
 }
@@ -73,6 +81,19 @@ bool reset(Reducer& reducer, std::span<const Place> group) {
   return reducer.attempt_edit([&](Case& c) {
     for (const Place& place : group) c.ops[place.op].set(*place.field, place.field->simplest);
   });
+}
+
+// Moves as much as it can of one number into another, since an offset may only be there to bring
+// the end of a range somewhere.
+void shift(Reducer& reducer, const Place& from, const Place& to) {
+  const auto by = [&](u64 amount) {
+    return amount <= from.excess(reducer.best()) && reducer.attempt_edit([&](Case& c) {
+      c.ops[to.op].set(*to.field, to.in(c) + amount);
+      c.ops[from.op].set(*from.field, from.in(c)-amount);
+    });
+  };
+  if (by(from.excess(reducer.best())) || !by(1)) return;
+  for (u64 step = std::bit_floor(from.excess(reducer.best())); step > 0; step /= 2) by(step);
 }
 
 bool is_setting(const Field& field) {
@@ -153,12 +174,7 @@ void pass::lower_numbers_together(Reducer& reducer) {
       const bool related = first.op == second.op || first.field == &field::size;
       const std::array pair{first, second};
       if (&first < &second && related && !reset(reducer, pair)) lower_group(reducer, pair);
-      // An offset may only be there to bring the end of the range somewhere.
-      if (first.op != second.op) continue;
-      reducer.attempt_edit([&](Case& c) {
-        c.ops[second.op].set(*second.field, second.in(c) + first.excess(c));
-        c.ops[first.op].set(*first.field, first.field->simplest);
-      });
+      if (first.op == second.op) shift(reducer, first, second);
     }
   }
 }

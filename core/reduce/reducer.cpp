@@ -4,6 +4,7 @@
 
 #include "core/case/text.hpp"
 #include "core/ops/ops.hpp"
+#include "core/reduce/edits.hpp"
 
 namespace clstress {
 namespace {
@@ -11,13 +12,15 @@ namespace {
 using Pass = void (*)(Reducer&);
 
 // A group runs only when those before it have nothing more to offer. The last is quadratic.
-constexpr std::array<Pass, 4> cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
-                                           pass::merge_objects, pass::reset_choices};
-constexpr std::array<Pass, 6> structural_passes{
-    pass::read_explicitly, pass::mend_invalid_calls, pass::rearrange,
-    pass::delete_pairs,    pass::separate_buffers,   pass::use_simpler_operations};
-constexpr std::array<Pass, 1> number_passes{pass::lower_numbers};
-constexpr std::array<Pass, 1> joint_passes{pass::lower_numbers_together};
+constexpr std::array cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
+                                  pass::merge_objects, pass::reset_choices};
+constexpr std::array structural_passes{pass::read_explicitly, pass::mend_invalid_calls,
+                                       pass::rearrange,       pass::use_simpler_operations,
+                                       pass::move_commands,   pass::delete_pairs,
+                                       pass::merge_commands,  pass::separate_buffers};
+constexpr std::array number_passes{pass::lower_numbers};
+constexpr std::array joint_passes{pass::simplify_rectangles, pass::widen_elements,
+                                  pass::lower_numbers_together};
 constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
                                                            number_passes, joint_passes};
 
@@ -26,27 +29,9 @@ u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
 
 }  // namespace
 
-bool creates_from_nothing(const Op& op) {
-  return op.is(op::buffer) || op.is(op::queue) || op.is(op::user_event);
-}
-
-std::vector<Id> buffers_by_first_use(const Case& c) {
-  std::vector<bool> unused(highest_id(c) + 1);
-  std::vector<Id> order;
-  for (const Op& op : c.ops) {
-    if (op.is(op::buffer)) unused[op[field::new_buffer]] = true;
-    op.each([&](const Field& field, u64 id) {
-      if (field.type != FieldType::reference || !unused[id]) return;
-      unused[id] = false;
-      order.push_back(static_cast<Id>(id));
-    });
-  }
-  return order;
-}
-
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
   // Buffers count for less than other operations: two plain buffers are simpler than one that is
-  // both source and destination.
+  // both source and destination. A finish counts for less still, since every case ends with one.
   enum : u8 {
     defects,
     sparse_buffers,
@@ -55,14 +40,18 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     relations,
     buffers,
     settings,
+    words,
+    late_fields,
+    finishes,
     disorder,
     totals
   };
   std::vector<u64> key(totals);
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
-    ++key[op.is(op::buffer) ? buffers : operations];
-    if (!op.is(op::buffer)) key[kinds] += op_index(*op.kind);
+    const u8 counted = op.is(op::buffer) ? buffers : op.is(op::finish) ? finishes : operations;
+    ++key[counted];
+    if (counted == operations) key[kinds] += op_index(*op.kind);
     key[relations] += std::popcount(plan.facts[i].relations);
     key[defects] += op[field::invalid];
     key[sparse_buffers] += is_sparse(op) ? 1 : 0;
@@ -71,6 +60,10 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     op.each([&](const Field& field, u64 value) {
       const bool counts = field.type != FieldType::seed && !field.required;
       if (counts && value != field.simplest) ++key[settings];
+      if (field.type == FieldType::choice) key[words] += value;
+      // An origin is simplest in x, and a region in rows.
+      if (counts && field.is_number() && value != field.simplest)
+        key[late_fields] += static_cast<u64>(op.kind->position(field));
       key.push_back(rank(value));
     });
     key.insert(key.end(), op.events.begin(), op.events.end());
@@ -113,7 +106,7 @@ bool Reducer::attempt(Case candidate) {
 
 PlannedCase Reducer::reduce() && {
   try {
-    for (std::size_t group = 0; group < pass_groups.size();) {
+    for (std::size_t group = 0; group < pass_groups.size() - (thrifty ? 1 : 0);) {
       const u64 before = improvements_;
       for (const Pass pass : pass_groups[group]) pass(*this);
       group = improvements_ == before ? group + 1 : 0;

@@ -31,6 +31,9 @@ class Reducer {
     return attempt(std::move(candidate));
   }
 
+  // Set while executions are dear: a number is then tried at its lowest, and not searched for.
+  bool thrifty = false;
+
  private:
   struct Spent {};
 
@@ -43,16 +46,13 @@ class Reducer {
   u64 improvements_ = 0;
 };
 
-// Such operations can stand anywhere before their object is used, and are simplest at the start.
-bool creates_from_nothing(const Op& op);
-// Buffers are simplest if they are also created in this order.
-std::vector<Id> buffers_by_first_use(const Case& c);
-
 // The one definition of "simpler": compare these lexicographically.
 std::vector<u64> complexity(const Case& c, const Plan& plan);
 
 // Each pass tries its kind of change everywhere in the case.
 namespace pass {
+// Those that try every pair of operations are kept to cases this short.
+inline constexpr std::size_t short_case = 24;
 void delete_chunks(Reducer& reducer);
 void reset_choices(Reducer& reducer);
 void shorten_wait_lists(Reducer& reducer);
@@ -64,11 +64,11 @@ void rearrange(Reducer& reducer);
 void delete_pairs(Reducer& reducer);
 void separate_buffers(Reducer& reducer);
 void use_simpler_operations(Reducer& reducer);
+void move_commands(Reducer& reducer);
+void merge_commands(Reducer& reducer);
+void simplify_rectangles(Reducer& reducer);
+void widen_elements(Reducer& reducer);
 void lower_numbers_together(Reducer& reducer);
 }  // namespace pass
-
-// Variants of the case in which one command is held behind a user event, which can turn a race
-// into a certainty.
-std::vector<Case> gated_variants(const Case& c);
 
 }  // namespace clstress

@@ -80,16 +80,17 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   if (!invalid && ops.size() > longest_named_case) return signature(symptom, "long-sequence");
   const bool of_data = symptom.kind == FailureKind::wrong_data;
   // A wrong status names its call and code, and one faulty test refuses shapes of any size.
-  const bool with_numbers = of_data ? std::ranges::none_of(ops, needs_its_bytes)
-                                    : symptom.kind != FailureKind::wrong_status;
+  const bool with_numbers =
+      !fails_rarely(minimal.c) && (of_data ? std::ranges::none_of(ops, needs_its_bytes)
+                                           : symptom.kind != FailureKind::wrong_status);
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
     // An invalid call says it all; what else is left only gives it something to work on.
     if (invalid && ops[i][field::invalid] == 0) continue;
     std::string text = invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
                                : op_traits(ops[i], minimal.plan.facts[i], of_data, with_numbers);
-    // Nearly every case has a plain buffer.
-    if (text != "buffer" || ops.size() == 1)
+    // Nearly every case has a plain buffer, and every case ends by waiting.
+    if ((text != "buffer" && text != "finish") || ops.size() == 1)
       traits.emplace(op_index(*ops[i].kind), std::move(text));
   }
   std::string shape;

@@ -2,13 +2,11 @@
 #include <bit>
 
 #include "core/ops/ops.hpp"
+#include "core/reduce/edits.hpp"
 #include "core/reduce/reducer.hpp"
 
 namespace clstress {
 namespace {
-
-// The passes that try every pair are kept to cases this short.
-constexpr std::size_t short_case = 24;
 
 Id defined_by(const Op& op, ObjectKind kind) {
   Id id = 0;
@@ -22,20 +20,6 @@ const Op* definition_of(const Case& c, Id id, ObjectKind kind) {
   const auto found =
       std::ranges::find(c.ops, id, [&](const Op& op) { return defined_by(op, kind); });
   return found == c.ops.end() ? nullptr : &*found;
-}
-
-// Removes operations. Whoever waited for one of them waits for what it waited for.
-void erase_ops(Case& c, std::size_t first, std::size_t count, bool pass_waits_on) {
-  for (std::size_t i = first; pass_waits_on && i < first + count; ++i) {
-    const Id event = c.ops[i].id(field::event);
-    for (std::size_t later = i + 1; event != 0 && later < c.ops.size(); ++later) {
-      std::vector<Id>& waits = c.ops[later].events;
-      if (const auto at = std::ranges::find(waits, event); at != waits.end()) {
-        waits.insert(at, c.ops[i].events.begin(), c.ops[i].events.end());
-      }
-    }
-  }
-  c.ops.erase(c.ops.begin() + first, c.ops.begin() + first + count);
 }
 
 // `op` as another kind, with the fields that the two have in common.
@@ -56,13 +40,24 @@ Op recast(const Op& op, const OpKind& kind) {
   return other;
 }
 
+// A command may only be there to be complete, which another one is not until it is waited for.
+template <typename Edit>
+bool attempt_settled(Reducer& reducer, std::size_t index, Edit edit) {
+  Case candidate = reducer.best();
+  edit(candidate);
+  if (reducer.attempt(candidate)) return true;
+  if (candidate.ops[index][field::event] == 0) return false;
+  finish_after(candidate, index);
+  return reducer.attempt(std::move(candidate));
+}
+
 bool try_simpler_command(Reducer& reducer, std::size_t index) {
   const Op op = reducer.best().ops[index];
   for (const OpKind* kind :
        {&op::marker, &op::fill, &op::write, &op::read, &op::copy, &op::kernel_store}) {
     if (op_index(*kind) >= op_index(*op.kind)) break;
     Op other = recast(op, *kind);
-    if (reducer.attempt_edit([&](Case& c) {
+    if (attempt_settled(reducer, index, [&](Case& c) {
           c.ops[index] = other;
           for (Op& unmap : c.ops) {
             if (op.is(op::map) && unmap[field::mapping] == op[field::new_mapping])
@@ -82,7 +77,9 @@ bool try_simpler_command(Reducer& reducer, std::size_t index) {
       return true;
     }
   }
-  return false;
+  return op.as<bool>(field::blocking) && attempt_settled(reducer, index, [&](Case& c) {
+           c.ops[index].set(field::blocking, false);
+         });
 }
 
 void try_simpler_wait(Reducer& reducer, std::size_t index) {
@@ -99,7 +96,7 @@ void try_simpler_wait(Reducer& reducer, std::size_t index) {
 // A user event that is set may only be there to be some complete event.
 void try_marker_for_user_event(Reducer& reducer, std::size_t index) {
   const Id event = reducer.best().ops[index].id(field::new_event);
-  reducer.attempt_edit([&](Case& c) {
+  attempt_settled(reducer, index, [&](Case& c) {
     c.ops[index] = Op(op::marker, {{field::event, event}});
     std::erase_if(
         c.ops, [&](const Op& op) { return op.is(op::set_event) && op[field::of_event] == event; });
@@ -122,13 +119,6 @@ void pass::rearrange(Reducer& reducer) {
     }
     c.ops.insert(c.ops.end(), rest.begin(), rest.end());
   });
-  for (std::size_t i = 0; i < reducer.best().ops.size() && reducer.best().ops.size() <= short_case;
-       ++i) {
-    for (std::size_t q = 0; q < i && reducer.best().ops[i].has(field::queue); ++q) {
-      const Id queue = reducer.best().ops[q].id(field::new_queue);
-      if (queue != 0) reducer.attempt_edit([&](Case& c) { c.ops[i].set(field::queue, queue); });
-    }
-  }
 }
 
 void pass::delete_chunks(Reducer& reducer) {
@@ -160,25 +150,6 @@ void pass::delete_pairs(Reducer& reducer) {
             c.ops[first].set(field::blocking, true);
             erase_ops(c, second, 1, true);
           });
-    }
-  }
-}
-
-void pass::shorten_wait_lists(Reducer& reducer) {
-  const auto list = [&](std::size_t i) {
-    return i < reducer.best().ops.size() ? reducer.best().ops[i].events.size() : 0;
-  };
-  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
-    for (std::size_t size = std::bit_ceil(list(i)); size > 0; size /= 2) {
-      for (std::size_t first = 0; first < list(i);) {
-        const std::size_t last = std::min(first + size, list(i));
-        if (!reducer.attempt_edit([&](Case& c) {
-              std::vector<Id>& events = c.ops[i].events;
-              events.erase(events.begin() + first, events.begin() + last);
-            })) {
-          first += size;
-        }
-      }
     }
   }
 }

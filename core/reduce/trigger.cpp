@@ -60,10 +60,11 @@ bool Trigger::matches(const Case& c, const Plan& plan) const {
 
 Trigger Trigger::of(const PlannedCase& minimal) {
   Trigger trigger;
-  const bool with_numbers = !has_invalid_call(minimal.c);
+  const bool invalid = has_invalid_call(minimal.c);
+  const bool with_numbers = !invalid && !fails_rarely(minimal.c);
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
     const Op& op = minimal.c.ops[i];
-    if (!with_numbers && op[field::invalid] == 0) continue;
+    if (invalid && op[field::invalid] == 0) continue;
     trigger.parts.push_back(part_for(op, op, minimal.plan.facts[i].relations, with_numbers));
   }
   return trigger;
@@ -71,11 +72,12 @@ Trigger Trigger::of(const PlannedCase& minimal) {
 
 Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
   Trigger trigger;
-  const bool with_numbers = !has_invalid_call(minimal.c);
+  const bool invalid = has_invalid_call(minimal.c);
+  const bool with_numbers = !invalid && !fails_rarely(minimal.c);
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
     const Op& op = minimal.c.ops[i];
     if (op.origin == 0 || op.origin > original.c.ops.size()) continue;
-    if (!with_numbers && op[field::invalid] == 0) continue;
+    if (invalid && op[field::invalid] == 0) continue;
     const auto relations = static_cast<u8>(minimal.plan.facts[i].relations &
                                            original.plan.facts[op.origin - 1].relations);
     trigger.parts.push_back(part_for(op, original.c.ops[op.origin - 1], relations, with_numbers));

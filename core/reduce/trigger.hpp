@@ -31,6 +31,11 @@ struct Trigger {
   static Trigger of_call(const PlannedCase& original, std::size_t op);
 };
 
+// A case that is saved with this many repeats needs a long history or a rare chance. Its numbers
+// stopped shrinking where the failure became too rare to see, and so describe no bug.
+inline constexpr u64 rare_repeat = 1024;
+inline bool fails_rarely(const Case& c) { return c.repeat >= rare_repeat; }
+
 // The numbers of an invalid call are whatever makes it invalid, and so describe no bug.
 bool has_invalid_call(const Case& c);
 // The exception: overlap is computed differently for rows and for slices.

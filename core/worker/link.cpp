@@ -75,7 +75,9 @@ Json Link::next_request() {
     announce(text);
     Case c = parse_case(text, "request");
     c.repeat = request->at("repeat");
-    reply(run(c, lower(c), request->at("property"), careful_hold));
+    // Many short holds give a command as good a chance as a long one.
+    reply(run(c, lower(c), request->at("property"),
+              quick_hold * c.repeat < careful_hold ? careful_hold : quick_hold));
   }
 }
 

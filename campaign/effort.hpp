@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/case/case.hpp"
+
+namespace clstress {
+
+// A run that fails 1 time in n is repeated this many times n, and then misses 1 time in 3000.
+inline constexpr u64 certainty = 8;
+
+// How often to run a case that fails 1 time in so many, for it to be all but sure to fail.
+u64 attempts_for(u64 executions_per_failure);
+
+// How hard to try a candidate for a failure that comes only now and then. It is counted in
+// operations: where a counter has to run over, half the case needs twice the runs.
+class Effort {
+ public:
+  Effort(u64 attempts, std::size_t operations);
+
+  [[nodiscard]] u64 attempts(std::size_t operations) const;
+  // Whether a new worker costs little beside a candidate that passes.
+  [[nodiscard]] bool is_dear() const;
+  // A candidate failed after this many runs. The effort may fall but never rises, or shrinking
+  // would trade the failure rate away until the bug was lost.
+  void note_failure(u64 executions, std::size_t operations);
+  // What a case should be saved with, going by the latest failures.
+  [[nodiscard]] u64 saved_attempts(std::size_t operations) const;
+
+ private:
+  double allowed_;
+  double per_failure_;
+};
+
+}  // namespace clstress
