@@ -13,6 +13,14 @@ constexpr u64 fewest_attempts = 64;
 constexpr double fewest_operations = 256;
 constexpr double dear_operations = 4000;
 
+// Moving this many bytes takes about as long as an operation does.
+constexpr u64 bytes_per_operation = 64 * KiB;
+
+double cost(const Plan& plan) {
+  return static_cast<double>(plan.facts.size()) +
+         static_cast<double>(plan.work) / static_cast<double>(bytes_per_operation);
+}
+
 }  // namespace
 
 u64 attempts_for(u64 executions_per_failure) {
@@ -22,23 +30,25 @@ u64 attempts_for(u64 executions_per_failure) {
   return std::clamp(wanted, fewest_attempts, max_repeat);
 }
 
-Effort::Effort(u64 attempts, std::size_t operations)
-    : allowed_(std::max(static_cast<double>(attempts * operations), fewest_operations)),
+Effort::Effort(u64 attempts, const Plan& plan)
+    : allowed_(std::max(static_cast<double>(attempts) * cost(plan), fewest_operations)),
       per_failure_(allowed_ / certainty) {}
 
-u64 Effort::attempts(std::size_t operations) const {
-  return std::clamp<u64>(static_cast<u64>(allowed_) / operations, 2, max_repeat);
+u64 Effort::attempts(const Plan& plan) const {
+  return std::clamp<u64>(static_cast<u64>(allowed_ / cost(plan)), 2, max_repeat);
 }
 
 bool Effort::is_dear() const { return allowed_ >= dear_operations; }
 
-void Effort::note_failure(u64 executions, std::size_t operations) {
-  per_failure_ += (static_cast<double>(executions * operations) - per_failure_) / 4;
-  allowed_ = std::clamp(per_failure_ * certainty, fewest_operations, allowed_);
+void Effort::note_failure(u64 executions, const Plan& plan) {
+  per_failure_ += (static_cast<double>(executions) * cost(plan) - per_failure_) / 4;
+  const double sure = per_failure_ * certainty;
+  const double wanted = sure < dear_operations ? sure : std::max(sure / 2, dear_operations);
+  allowed_ = std::clamp(wanted, fewest_operations, allowed_);
 }
 
-u64 Effort::saved_attempts(std::size_t operations) const {
-  return attempts_for(static_cast<u64>(per_failure_) / operations);
+u64 Effort::saved_attempts(const Plan& plan) const {
+  return attempts_for(static_cast<u64>(per_failure_ / cost(plan)));
 }
 
 }  // namespace clstress

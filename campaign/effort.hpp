@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/case/case.hpp"
+#include "core/model/plan.hpp"
 
 namespace clstress {
 
@@ -14,16 +14,16 @@ u64 attempts_for(u64 executions_per_failure);
 // operations: where a counter has to run over, half the case needs twice the runs.
 class Effort {
  public:
-  Effort(u64 attempts, std::size_t operations);
+  Effort(u64 attempts, const Plan& plan);
 
-  [[nodiscard]] u64 attempts(std::size_t operations) const;
+  [[nodiscard]] u64 attempts(const Plan& plan) const;
   // Whether a new worker costs little beside a candidate that passes.
   [[nodiscard]] bool is_dear() const;
   // A candidate failed after this many runs. The effort may fall but never rises, or shrinking
   // would trade the failure rate away until the bug was lost.
-  void note_failure(u64 executions, std::size_t operations);
+  void note_failure(u64 executions, const Plan& plan);
   // What a case should be saved with, going by the latest failures.
-  [[nodiscard]] u64 saved_attempts(std::size_t operations) const;
+  [[nodiscard]] u64 saved_attempts(const Plan& plan) const;
 
  private:
   double allowed_;

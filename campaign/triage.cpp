@@ -44,24 +44,46 @@ bool Triage::out_of_time() const {
   return context_.is_past(shrink_allowance) || seconds_since(started_) > seconds_per_failure;
 }
 
-Verdict Triage::run(const Case& c, const Plan& plan, u64 repeat) {
+// Repeats the case until it fails, or the count or the time is up. `executions` in the verdict is
+// the total. A worker cannot be interrupted, so it is given no more at once than it has already
+// done.
+Verdict Triage::run(const Case& c, const Plan& plan, u64 repeat, double seconds) {
+  constexpr u64 first_batch = 32;
   ++executions;
-  return runner_.run(c, plan, repeat, context_.brief_patience(shrinking_patience));
-}
-
-// Repeats the case until it fails or the time is up; `executions` in the verdict is the total.
-Verdict Triage::run_for(const PlannedCase& planned, double seconds) {
   const Clock::time_point start = Clock::now();
   Verdict verdict;
   u64 total = 0;
-  for (u64 repeat = 1; seconds_since(start) < seconds && total < max_repeat && !out_of_time();
-       repeat *= 2) {
-    verdict = run(planned.c, planned.plan, repeat);
+  for (u64 batch = seconds == HUGE_VAL ? first_batch : 1; total < repeat;) {
+    verdict = runner_.run(c, plan, std::min(batch, repeat - total),
+                          context_.brief_patience(shrinking_patience));
     total += verdict.executions;
-    if (verdict.status == Verdict::failed) break;
+    const double share_left = std::min(seconds / seconds_since(start) - 1, 1.0);
+    if (verdict.status != Verdict::passed || share_left <= 0 || total == repeat) break;
+    if (out_of_time()) return Verdict::undecided("the time is up");
+    batch = static_cast<u64>(static_cast<double>(total) * share_left) + 1;
   }
   verdict.executions = total;
   return verdict;
+}
+
+Verdict Triage::run_for(const PlannedCase& planned, double seconds) {
+  return run(planned.c, planned.plan, max_repeat, seconds);
+}
+
+// Extends `planned` if it fails after some of the cases that came before it.
+Verdict Triage::run_after_history(const Incident& incident, PlannedCase& planned) {
+  for (const std::size_t count : {8, 64, 1024}) {
+    std::optional<PlannedCase> longer =
+        incident.history ? after(incident.history(count), planned.c) : std::nullopt;
+    if (!longer) break;
+    runner_.refresh();
+    Verdict verdict = run_for(*longer, 0.3);
+    // Here another failure would be an earlier case's, and no sign of this one.
+    if (!verdict.fails_with(incident.failure.symptom)) continue;
+    planned = std::move(*longer);
+    return verdict;
+  }
+  return {};
 }
 
 std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thorough) {
@@ -79,35 +101,28 @@ std::optional<Specimen> Triage::reproduce(const Incident& incident, bool thoroug
 
   const u64 asked = std::exchange(planned.c.repeat, 1);
   verdict =
-      asked > 1 ? run(planned.c, planned.plan, asked) : run_for(planned, thorough ? 1.5 : 0.05);
-  const Case last = planned.c;
-  for (const std::size_t count : {4, 64, 1024}) {
-    if (verdict.status == Verdict::failed || !thorough || !incident.history) break;
-    std::optional<PlannedCase> longer = after(incident.history(count), last);
-    if (!longer) break;
-    runner_.refresh();
-    planned = std::move(*longer);
-    verdict = run_for(planned, 0.4);
-    // Here another failure would be an earlier case's, and no sign of this one.
-    if (!verdict.fails_with(incident.failure.symptom)) verdict = {};
-  }
+      asked > 1 ? run(planned.c, planned.plan, asked) : run_for(planned, thorough ? 0.3 : 0.05);
+  if (verdict.status != Verdict::failed && thorough) verdict = run_after_history(incident, planned);
+  if (verdict.status != Verdict::failed && thorough) verdict = run_for(planned, 1.2);
   if (verdict.status != Verdict::failed) return std::nullopt;
 
   // A bug that needs history may stay once it has shown, and is then quick to shrink.
   const Verdict again = run_for(planned, thorough ? 1 : 0.1);
   const bool recurs = again.fails_with(verdict.failure.symptom);
   const bool sticks = recurs && again.executions == 1 && verdict.executions > 64;
-  const u64 attempts = sticks ? 2 : attempts_for(recurs ? again.executions : verdict.executions);
+  const u64 attempts = sticks ? 2
+                              : certainty * (verdict.executions + (recurs ? again.executions : 0)) /
+                                    (recurs ? 2 : 1);
   return Specimen{std::move(planned), verdict.failure, attempts};
 }
 
 void Triage::reduce(Specimen& specimen, Manner manner) {
   const Symptom symptom = specimen.failure.symptom;
   const bool flaky = specimen.attempts > 1;
-  Effort effort(specimen.attempts, specimen.planned.c.ops.size());
+  Effort effort(specimen.attempts, specimen.planned.plan);
   const auto fresh = [&] { return manner.always_fresh || (flaky && effort.is_dear()); };
   const auto fails = [&](const Case& c, const Plan& plan) -> std::optional<Verdict> {
-    const u64 attempts = flaky ? effort.attempts(c.ops.size()) : 1;
+    const u64 attempts = flaky ? effort.attempts(plan) : 1;
     if (fresh()) runner_.refresh();
     const bool spoiled = runner_.spoiled;
     Verdict verdict = run(c, plan, attempts);
@@ -127,8 +142,8 @@ void Triage::reduce(Specimen& specimen, Manner manner) {
         if (verdict && flaky && !verdict->retire && !fresh()) verdict = fails(c, plan);
         if (!verdict) return false;
         in_vain = 0;
-        effort.note_failure(verdict->executions, c.ops.size());
-        reducer.thrifty = flaky && effort.saved_attempts(c.ops.size()) >= rare_repeat;
+        effort.note_failure(verdict->executions, plan);
+        reducer.thrifty = flaky && effort.saved_attempts(plan) >= rare_repeat;
         specimen.failure = std::move(verdict->failure);
         return true;
       },
@@ -138,7 +153,7 @@ void Triage::reduce(Specimen& specimen, Manner manner) {
       });
   reducer.thrifty = specimen.attempts >= rare_repeat;
   specimen.planned = std::move(reducer).reduce();
-  if (flaky) specimen.attempts = effort.saved_attempts(specimen.planned.c.ops.size());
+  if (flaky) specimen.attempts = effort.saved_attempts(specimen.planned.plan);
 }
 
 // A case that stays long may need only that many calls, which repeating a short one gives too.

@@ -57,8 +57,9 @@ class Triage {
     bool any_of_its_kind = false;  // the detail of the symptom may change
   };
 
-  Verdict run(const Case& c, const Plan& plan, u64 repeat);
+  Verdict run(const Case& c, const Plan& plan, u64 repeat, double seconds = HUGE_VAL);
   Verdict run_for(const PlannedCase& planned, double seconds);
+  Verdict run_after_history(const Incident& incident, PlannedCase& planned);
   void shrink(Specimen& specimen);
   void shorten(Specimen& specimen, bool always_fresh);
   void reduce(Specimen& specimen, Manner manner);

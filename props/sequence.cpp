@@ -13,6 +13,8 @@ void build_burst(Builder& builder) {
   const OpKind& kind = *draw.pick(kinds);
   const u64 count = draw.edge(40, 1100);
   const u64 size = draw.edge(1, 2 * KiB);
+  // Round sizes alone would never straddle the end of a ring.
+  const u64 first_size = draw.between((size + 1) / 2, size);
   const bool with_events = draw.one_in(3);
   const std::array buffers{builder.new_id(), builder.new_id()};
   for (const Id id : buffers) {
@@ -28,8 +30,8 @@ void build_burst(Builder& builder) {
                  {field::src_offset, at},
                  {field::dst_offset, at},
                  {field::dst_side.x, at},
-                 {field::size, size},
-                 {field::width, size},
+                 {field::size, at == 0 ? first_size : size},
+                 {field::width, at == 0 ? first_size : size},
                  {field::seed, at},
                  {field::event, with_events ? builder.new_id() : 0}});
     const Id mapping = op.is(op::map) ? builder.new_id() : 0;

@@ -37,29 +37,35 @@ Case lowered(Case c, std::span<const Place> group, u64 by) {
   return c;
 }
 
+const Place& lowest_of(const Case& c, std::span<const Place> group) {
+  return *std::ranges::min_element(group, {}, [&](const Place& place) { return place.excess(c); });
+}
+
+// How far the places can be lowered together with the case still legal. The model alone can tell,
+// and it is often the answer.
+u64 slack_of(const Reducer& reducer, std::span<const Place> group) {
+  const u64 room = lowest_of(reducer.best(), group).excess(reducer.best());
+  u64 slack = 0;
+  for (u64 step = std::bit_floor(room); step > 0; step /= 2) {
+    if (step <= room - slack && reducer.is_legal(lowered(reducer.best(), group, slack + step))) {
+      slack += step;
+    }
+  }
+  return slack;
+}
+
 // Lowers the places by one amount. Small targets are tried first: a run that passes is cheap,
 // while one that fails may cost a crash or a hang.
 void lower_group(Reducer& reducer, std::span<const Place> group) {
-  const auto lowest = [&] {
-    return *std::ranges::min_element(group, {},
-                                     [&](const Place& p) { return p.excess(reducer.best()); });
-  };
+  const auto lowest = [&] { return lowest_of(reducer.best(), group); };
   const auto room = [&] { return lowest().excess(reducer.best()); };
   const auto by = [&](u64 amount) {
     return amount > 0 && amount <= room() &&
            reducer.attempt(lowered(reducer.best(), group, amount));
   };
 
-  // The model alone can find the lowest legal value, which is often the answer.
-  u64 slack = 0;
   if (by(room())) return;
-  for (u64 step = std::bit_floor(room()); step > 0; step /= 2) {
-    if (step <= room() - slack && reducer.is_legal(lowered(reducer.best(), group, slack + step))) {
-      slack += step;
-    }
-  }
-  if (slack != 0 && slack == room()) slack = 0;
-  by(slack);
+  by(slack_of(reducer, group));
   if (reducer.thrifty) return;
 
   const u64 value = lowest().in(reducer.best());
@@ -102,6 +108,17 @@ bool is_setting(const Field& field) {
 }
 
 }  // namespace
+
+// Otherwise they would cost more than the few operations that are left.
+void pass::trim_large_buffers(Reducer& reducer) {
+  constexpr u64 large = 128 * KiB;
+  for (std::size_t i = 0; i < reducer.best().ops.size() && i < short_case; ++i) {
+    const std::array size{Place{i, &field::size}};
+    if (!reducer.best().ops[i].is(op::buffer) || size[0].in(reducer.best()) < large) continue;
+    const u64 slack = slack_of(reducer, size);
+    if (slack >= large / 2) reducer.attempt(lowered(reducer.best(), size, slack));
+  }
+}
 
 void pass::reset_choices(Reducer& reducer) {
   // Most settings do not matter, and each success may cost a restart: try them all at once first.

@@ -54,6 +54,7 @@ namespace pass {
 // Those that try every pair of operations are kept to cases this short.
 inline constexpr std::size_t short_case = 24;
 void delete_chunks(Reducer& reducer);
+void trim_large_buffers(Reducer& reducer);
 void reset_choices(Reducer& reducer);
 void shorten_wait_lists(Reducer& reducer);
 void merge_objects(Reducer& reducer);

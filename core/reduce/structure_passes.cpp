@@ -123,6 +123,7 @@ void pass::rearrange(Reducer& reducer) {
 
 void pass::delete_chunks(Reducer& reducer) {
   for (std::size_t size = std::bit_floor(reducer.best().ops.size()); size > 0; size /= 2) {
+    trim_large_buffers(reducer);
     // From the end, since later operations depend on earlier ones.
     for (std::size_t end = reducer.best().ops.size(); end > 0;) {
       const std::size_t count = std::min(size, end);
