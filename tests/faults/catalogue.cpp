@@ -18,18 +18,23 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_locking_faults);
   ADD_SUBJECT(add_validation_faults);
   ADD_SUBJECT(add_result_faults);
+  ADD_SUBJECT(add_mapping_faults);
+  ADD_SUBJECT(add_history_faults);
   ADD_SUBJECT(add_ordering_faults);
   ADD_SUBJECT(add_dependency_faults);
+  ADD_SUBJECT(add_wait_list_faults);
   ADD_SUBJECT(add_transfer_faults);
   ADD_SUBJECT(add_fill_faults);
   ADD_SUBJECT(add_copy_faults);
   ADD_SUBJECT(add_rect_faults);
   ADD_SUBJECT(add_addressing_faults);
+  ADD_SUBJECT(add_fast_path_faults);
   ADD_SUBJECT(add_storage_faults);
   ADD_SUBJECT(add_kernel_faults);
   ADD_SUBJECT(add_query_faults);
   ADD_SUBJECT(add_event_faults);
   ADD_SUBJECT(add_callback_faults);
+  ADD_SUBJECT(add_reporting_faults);
   return faults;
 }
 
