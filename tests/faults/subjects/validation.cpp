@@ -31,20 +31,22 @@ void add_validation_faults(Registry& faults) {
                return next(call);
              });
 
-  faults.add({"read-bounds-32-bit", Kind::WrongStatus, 2,
-              "A read at an offset of 2^32 or more is accepted if its end, cut to 32 bits, is "
-              "within the buffer"},
-             [](Read call, Next<Read> next) {
-               if (call.offset > UINT32_MAX && holds(call.buffer, 0, call.size) &&
-                   static_cast<uint32_t>(call.offset + call.size) <= size_of(call.buffer)) {
-                 call.offset = 0;
-                 call.size = 1;
-                 // The caller expects a refusal, so it may not keep the destination alive.
-                 static char sink;
-                 if (call.host) call.host = &sink;
-               }
-               return next(call);
-             });
+  faults.add(
+      {"read-bounds-32-bit", Kind::WrongStatus, 2,
+       "A read past the end, at an offset of 2^32 or more, is accepted if its end, cut to 32 "
+       "bits, is within the buffer"},
+      [](Read call, Next<Read> next) {
+        if (call.offset > UINT32_MAX && holds(call.buffer, 0, call.size) &&
+            !holds(call.buffer, call.offset, call.size) &&
+            static_cast<uint32_t>(call.offset + call.size) <= size_of(call.buffer)) {
+          call.offset = 0;
+          call.size = 1;
+          // The caller expects a refusal, so it may not keep the destination alive.
+          static char sink;
+          if (call.host) call.host = &sink;
+        }
+        return next(call);
+      });
 
   faults.add({"fill-misaligned-accepted", Kind::WrongStatus, 2,
               "A fill with a pattern of 8 bytes or more is accepted at an offset that is a "
