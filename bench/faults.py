@@ -2,311 +2,157 @@
 """Scores clstress, and any peers, on the planted faults. Prints a Markdown table."""
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+
+from peers import Peer, cts_tests, piglit_tests
+from planted import Fault, Layer
+from searches import COMMANDS, Score, Searcher
 
 ROOT = Path(__file__).resolve().parent.parent
-CTS_SUITES = {
-    "buffers": [],
-    "profiling": [],
-    "events": [],
-    "basic": [
-        "arrayreadwrite",
-        "arraycopy",
-        "bufferreadwriterect",
-        "enqueue_map_buffer",
-        "hostptr",
-        "global_work_offsets",
-        "get_global_offset",
-        "work_item_functions",
-    ],
-}
-PIGLIT_PATTERNS = [
-    "cl-api-*buffer*",
-    "cl-api-*event*",
-    "cl-api-*mem-object*",
-    "cl-api-set-kernel-arg",
-    "cl-custom-*",
-]
+MANY_CONDITIONS = 3
 
-
-@dataclass
-class Fault:
-    name: str
-    conditions: int
-    held_out: bool
-
-
-@dataclass
-class Score:
-    """The runs of one search on one fault; each list has an entry per run that found it."""
-
-    runs: int = 0
-    seconds: list[float] = field(default_factory=list)
-    operations: list[int] = field(default_factory=list)
-    executions: list[int] = field(default_factory=list)
-    shrink_seconds: list[float] = field(default_factory=list)
-    signatures: set[str] = field(default_factory=set)
-    reproducers_right: int = 0
-
-    def median_seconds(self) -> float:
-        """A miss counts as for ever."""
-        return statistics.median(self.seconds + [float("inf")] * (self.runs - len(self.seconds)))
-
-    def cells(self) -> list[str]:
-        median = self.median_seconds()
-        return [
-            f"{len(self.seconds)}/{self.runs}",
-            "-" if median == float("inf") else f"{median:.2f}",
-        ]
-
-
-class Bench:
-    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.arguments = arguments
-        self.build: Path = arguments.build.resolve()
-        self.scratch = scratch
-        self.peer_baselines: dict[tuple[str, ...], set[str]] = {}
-
-    def environment(self, fault: str) -> dict[str, str]:
-        layer = self.build / "libclstress_faults.so"
-        return {**os.environ, "OPENCL_LAYERS": str(layer), "CLSTRESS_FAULTS": fault}
-
-    def faults(self) -> list[Fault]:
-        listing = subprocess.check_output([self.build / "clstress-list-faults"], text=True)
-        rows = [line.split("\t") for line in listing.splitlines()]
-        faults = [Fault(row[0], int(row[2]), row[3] == "1") for row in rows]
-        wanted = self.arguments
-        return [
-            fault
-            for fault in faults
-            if (not wanted.faults or fault.name in wanted.faults)
-            and fault.conditions >= wanted.conditions
-            and wanted.set in ("all", "held-out" if fault.held_out else "tuning")
-        ]
-
-    def fails(self, command: list[Any], fault: str) -> int:
-        return subprocess.run(
-            command, env=self.environment(fault), capture_output=True, check=False
-        ).returncode
-
-    def search(self, command: list[str], fault: str, seed: int, score: Score) -> None:
-        """One run. A finding is the fault's if its minimal case passes without the fault."""
-        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-            out = Path(folder) / "out"
-            known = Path(folder) / "known.txt"
-            known.write_text(self.arguments.known.read_text())
-            options = [
-                "--seed",
-                str(seed),
-                "--time",
-                self.arguments.time,
-                "--known",
-                known,
-                "--out",
-                out,
-            ]
-            stop = [] if self.arguments.whole else ["--fail-fast"]
-            score.runs += 1
-            for resume in range(8):
-                self.fails([self.build / "clstress", *command, *options, *stop, "--resume"], fault)
-                findings = [
-                    f
-                    for f in json.loads((out / "summary.json").read_text())["findings"]
-                    if not f["known"]
-                ]
-                planted = [
-                    f
-                    for f in findings
-                    if self.fails([self.build / "clstress", "replay", out / f["case"]], "") == 0
-                ]
-                if planted or not findings or self.arguments.whole:
-                    break
-                # One of the driver's own bugs stopped the run under a name that is not listed.
-                print(
-                    f"{fault}, seed {seed}, start {resume + 1}: unlisted {findings[0]['signature']}",
-                    file=sys.stderr,
-                )
-                with known.open("a") as listed:
-                    listed.writelines(f"{f['signature']},Fail\n" for f in findings)
-            if planted:
-                self.record(
-                    min(planted, key=lambda f: f["found_after"]["seconds"]), out, fault, score
-                )
-                score.signatures.update(f["signature"] for f in planted)
-
-    def record(self, finding: dict[str, Any], out: Path, fault: str, score: Score) -> None:
-        score.seconds.append(finding["found_after"]["seconds"])
-        score.operations.append(finding["operations"])
-        score.executions.append(finding["shrinking"]["executions"])
-        score.shrink_seconds.append(finding["shrinking"]["seconds"])
-        if len(score.seconds) == 1 and self.arguments.reproducers:
-            program = out / "repro"
-            subprocess.run(
-                ["cc", out / finding["reproducer"], "-lOpenCL", "-o", program], check=True
-            )
-            statuses = (self.fails([program], fault), self.fails([program], ""))
-            score.reproducers_right += statuses == (1, 0)
-            if statuses != (1, 0):
-                print(
-                    f"{fault}: its reproducer exits {statuses} with and without it", file=sys.stderr
-                )
-
-    def peer_failures(self, command: tuple[str, ...], fault: str) -> set[str]:
-        try:
-            result = subprocess.run(
-                command,
-                env=self.environment(fault),
-                capture_output=True,
-                check=False,
-                timeout=self.arguments.peer_timeout,
-                cwd=self.scratch,
-            )
-        except subprocess.TimeoutExpired:
-            return {"time-out"}
-        lines = result.stdout.decode(errors="replace").splitlines()
-        failures = {line for line in lines if line.endswith(" FAILED") or '"fail"' in line}
-        return failures | ({f"status {result.returncode}"} if result.returncode else set())
-
-    def peer_finds(self, commands: list[tuple[str, ...]], fault: str) -> bool:
-        """Whether anything fails with the fault that does not fail without it."""
-        for command in commands:
-            if command not in self.peer_baselines:
-                self.peer_baselines[command] = self.peer_failures(command, "")
-            if self.peer_failures(command, fault) - self.peer_baselines[command]:
-                return True
-        return False
-
-
-def peers(arguments: argparse.Namespace) -> dict[str, list[tuple[str, ...]]]:
-    found: dict[str, list[tuple[str, ...]]] = {}
-    if arguments.cts:
-        found["CTS"] = [
-            (str(binary.resolve()), *tests)
-            for suite, tests in CTS_SUITES.items()
-            for binary in arguments.cts.rglob(f"test_{suite}")
-            if binary.is_file()
-        ]
-    if arguments.piglit:
-        found["piglit"] = [
-            (str(b.resolve()),)
-            for pattern in PIGLIT_PATTERNS
-            for b in sorted(arguments.piglit.rglob(pattern))
-        ]
-    for name, commands in found.items():
-        if not commands:
-            sys.exit(f"no {name} binaries were found in that folder")
-    return found
-
-
-def median_cell(values: list[Any]) -> str:
-    return f"{statistics.median(values):g}" if values else "-"
+Scores = dict[Fault, Score]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("faults", nargs="*", help="default: all")
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument(
-        "--known",
-        type=Path,
-        default=ROOT / "corpus/known/pocl-3.1.txt",
-        help="the driver's own bugs",
-    )
-    parser.add_argument(
+    add = parser.add_argument
+    add("faults", nargs="*", help="default: all")
+    add("--build", type=Path, default=ROOT / "build")
+    add("--known", type=Path, default=ROOT / "corpus/known/pocl-3.1.txt", help="the driver's bugs")
+    add(
         "--searches",
-        default="run,fuzz",
-        help="of run, fuzz and blind (fuzz without feedback); may be empty",
+        nargs="*",
+        choices=COMMANDS,
+        default=["run", "fuzz"],
+        help="blind is fuzz without feedback",
     )
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=1)
-    parser.add_argument("--time", default="10s")
-    parser.add_argument("--set", choices=["all", "tuning", "held-out"], default="all")
-    parser.add_argument(
-        "--conditions", type=int, default=0, help="only faults that need at least this many"
+    add("--seeds", type=int, default=5)
+    add("--first-seed", type=int, default=1)
+    add("--seconds", type=float, default=10, help="of each search")
+    add("--set", choices=["all", "tuning", "held-out"], default="all")
+    add("--conditions", type=int, default=0, help="only faults that need at least this many")
+    add("--whole", action="store_true", help="do not stop at the first finding")
+    add(
+        "--pairs",
+        action="store_true",
+        help="plant each with its neighbour by name; implies --whole",
     )
-    parser.add_argument(
-        "--whole", action="store_true", help="do not stop at the first finding, to count duplicates"
-    )
-    parser.add_argument(
-        "--reproducers", action="store_true", help="build and run one C reproducer per fault"
-    )
-    parser.add_argument("--verbose", action="store_true", help="print the signatures")
-    parser.add_argument("--cts", type=Path, help="a build folder of the Khronos CTS")
-    parser.add_argument("--piglit", type=Path, help="a folder with piglit's cl-* binaries")
-    parser.add_argument("--peer-timeout", type=float, default=300)
+    add("--reproducers", action="store_true", help="build and run one C reproducer per fault")
+    add("--verbose", action="store_true", help="print the signatures")
+    add("--cts", type=Path, help="a build folder of the Khronos CTS")
+    add("--piglit", type=Path, help="a folder with piglit's cl-* programs")
+    add("--peer-timeout", type=float, default=60, help="for each of their tests")
     return parser.parse_args()
 
 
-def print_totals(name: str, scores: list[Score], reproducers: bool) -> None:
-    operations = [count for score in scores for count in score.operations]
-    shrinking = [seconds for score in scores for seconds in score.shrink_seconds]
+def chosen_faults(layer: Layer, arguments: argparse.Namespace) -> list[Fault]:
+    faults = sorted(layer.faults(), key=lambda fault: fault.name)
+    if unknown := set(arguments.faults) - {fault.name for fault in faults}:
+        raise SystemExit(f"no such fault: {', '.join(sorted(unknown))}")
+    return [
+        fault
+        for fault in faults
+        if (not arguments.faults or fault.name in arguments.faults)
+        and fault.conditions >= arguments.conditions
+        and arguments.set in ("all", "held-out" if fault.held_out else "tuning")
+    ]
+
+
+def median_cell(values: Sequence[float]) -> str:
+    return f"{statistics.median(values):.0f}" if values else "-"
+
+
+def cells(fault: Fault, scores: Sequence[Score]) -> list[str]:
+    row = [fault.name + (" (held out)" if fault.held_out else ""), str(fault.conditions)]
+    for score in scores:
+        seconds = f"{score.median_seconds():.2f}".replace("inf", "-")
+        row += [f"{len(score.firsts)}/{score.runs}", seconds]
+    firsts = [finding for score in scores for finding in score.firsts]
+    return [
+        *row,
+        median_cell([finding["operations"] for finding in firsts]),
+        median_cell([finding["shrinking"]["executions"] for finding in firsts]),
+    ]
+
+
+def print_totals(name: str, scores: Sequence[Score]) -> None:
+    firsts = [finding for score in scores for finding in score.firsts]
+    operations = [finding["operations"] for finding in firsts]
+    shrinking = [finding["shrinking"]["seconds"] for finding in firsts]
     print(
-        f"\n{name}: found in {len(operations)} of {sum(s.runs for s in scores)} runs;"
-        f" {sum(len(s.seconds) == s.runs for s in scores)} of {len(scores)} faults under every seed,"
-        f" {sum(bool(s.seconds) for s in scores)} under some, {sum(len(s.signatures) == 1 for s in scores)} always with one signature;"
+        f"\n{name}: found in {len(firsts)} of {sum(s.runs for s in scores)} runs;"
+        f" {sum(len(s.firsts) == s.runs for s in scores)} of {len(scores)} faults under every seed,"
+        f" {sum(bool(s.firsts) for s in scores)} under some,"
+        f" {sum(len(s.signatures) == 1 for s in scores)} always with one signature;"
         f" median {statistics.median(s.median_seconds() for s in scores):.2f} s to find;"
         f" operations median {median_cell(operations)}, most {max(operations, default=0)};"
         f" median {statistics.median(shrinking or [0]):.2f} s to shrink"
-        + (f"; {sum(s.reproducers_right for s in scores)} reproducers right" if reproducers else "")
+    )
+
+
+def print_comparison(guided: Scores, blind: Scores, limit: float) -> None:
+    """By geometric means, in which a miss counts as the whole search."""
+    faults = [fault for fault in guided if fault.conditions >= MANY_CONDITIONS]
+    if not faults:
+        return
+    ratios = [
+        statistics.geometric_mean(blind[fault].times(limit))
+        / statistics.geometric_mean(guided[fault].times(limit))
+        for fault in faults
+    ]
+    totals = [sum(sum(s[fault].times(limit)) for fault in faults) for s in (guided, blind)]
+    print(
+        f"\nWith {MANY_CONDITIONS} or more conditions, feedback is sooner on"
+        f" {sum(ratio > 1 for ratio in ratios)} of {len(faults)} faults, and"
+        f" {statistics.geometric_mean(ratios):.2f} times as fast;"
+        f" it searched for {totals[0]:.0f} s in all, against {totals[1]:.0f} s"
     )
 
 
 def main() -> None:
     arguments = parse_arguments()
-    commands = {
-        "run": ["run"],
-        "fuzz": ["fuzz", "--no-seeds"],
-        "blind": ["fuzz", "--no-seeds", "--no-feedback"],
+    layer = Layer(arguments.build.resolve())
+    faults = chosen_faults(layer, arguments)
+    suites = {"CTS": (arguments.cts, cts_tests), "piglit": (arguments.piglit, piglit_tests)}
+    peers = {
+        name: Peer(layer, tests(folder), arguments.peer_timeout)
+        for name, (folder, tests) in suites.items()
+        if folder
     }
-    scores: dict[str, list[Score]] = {name: [] for name in arguments.searches.split(",") if name}
-    others = peers(arguments)
-    caught = dict.fromkeys(others, 0)
-    heads = [
-        "fault",
-        "conditions",
-        *(h for name in scores for h in (name, "seconds")),
-        "operations",
-        "shrink executions",
-        *others,
-    ]
+    caught = {name: peer.caught(faults) for name, peer in peers.items()}
+
+    whole = arguments.whole or arguments.pairs
+    searcher = Searcher(layer, arguments.known, arguments.seconds, whole, arguments.reproducers)
+    scores = {search: {fault: Score() for fault in faults} for search in arguments.searches}
+    heads = ["fault", "conditions", *(head for search in scores for head in (search, "seconds"))]
+    heads += ["operations", "shrink executions", *caught]
     print(f"| {' | '.join(heads)} |\n|{'---|' * len(heads)}", flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments, Path(scratch))
-        for fault in bench.faults():
-            row = [fault.name + (" (held out)" if fault.held_out else ""), str(fault.conditions)]
-            for name, column in scores.items():
-                column.append(Score())
-                for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
-                    bench.search(commands[name], fault.name, seed, column[-1])
-                row += column[-1].cells()
-            own = [column[-1] for column in scores.values()]
-            row += [
-                median_cell([n for s in own for n in s.operations]),
-                median_cell([n for s in own for n in s.executions]),
-            ]
-            for name, peer_commands in others.items():
-                finds = bench.peer_finds(peer_commands, fault.name)
-                caught[name] += finds
-                row.append("yes" if finds else "no")
+    together = 2 if arguments.pairs else 1
+    for group in (faults[i : i + together] for i in range(0, len(faults), together)):
+        for seed in range(arguments.first_seed, arguments.first_seed + arguments.seeds):
+            for search, column in scores.items():
+                searcher.search(search, {fault: column[fault] for fault in group}, seed)
+        for fault in group:
+            own = [column[fault] for column in scores.values()]
+            row = cells(fault, own) + ["yes" if fault in c else "no" for c in caught.values()]
             print(f"| {' | '.join(row)} |", flush=True)
-            for signature in (
-                sorted({signature for s in own for signature in s.signatures})
-                if arguments.verbose
-                else []
-            ):
-                print(f"    {signature}", flush=True)
-    for name, column in scores.items():
-        print_totals(name, column, arguments.reproducers)
-    for name, count in caught.items():
-        print(f"\n{name}: {count} caught")
+            if arguments.verbose:
+                for signature in sorted({name for score in own for name in score.signatures}):
+                    print(f"    {signature}", flush=True)
+
+    for search, column in scores.items():
+        print_totals(search, list(column.values()))
+    if arguments.reproducers and "run" in scores:
+        print(f"\n{sum(s.reproducers_right for s in scores['run'].values())} reproducers right")
+    if "fuzz" in scores and "blind" in scores:
+        print_comparison(scores["fuzz"], scores["blind"], arguments.seconds)
+    for name, found in caught.items():
+        print(f"\n{name}: {len(found)} caught")
+    if len(caught) > 1:
+        print(f"\n{' and '.join(caught)}: {len(set().union(*caught.values()))} caught between them")
 
 
 if __name__ == "__main__":

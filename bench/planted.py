@@ -1,0 +1,34 @@
+"""The planted faults, and running a program over a driver that has some."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    conditions: int
+    held_out: bool
+
+
+@dataclass(frozen=True)
+class Layer:
+    build: Path
+
+    def faults(self) -> list[Fault]:
+        listing = subprocess.check_output([self.build / "clstress-list-faults"], text=True)
+        rows = [line.split("\t") for line in listing.splitlines()]
+        return [Fault(row[0], int(row[2]), row[3] == "1") for row in rows]
+
+    def environment(self, faults: Sequence[Fault]) -> dict[str, str]:
+        return os.environ | {
+            "OPENCL_LAYERS": str(self.build / "libclstress_faults.so"),
+            "CLSTRESS_FAULTS": ",".join(fault.name for fault in faults),
+        }
+
+    def status(self, command: Sequence[str | Path], faults: Sequence[Fault]) -> int:
+        environment = self.environment(faults)
+        return subprocess.run(command, env=environment, capture_output=True, check=False).returncode
