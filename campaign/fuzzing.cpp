@@ -49,14 +49,14 @@ Fuzzing::Fuzzing(Context& context, Ledger& ledger)
   }
 }
 
-Launch Fuzzing::launch(std::size_t property, std::size_t thread, u64 restarts) const {
+Launch Fuzzing::launch(std::size_t property, std::size_t thread) const {
   const Options& options = context_.options;
   const std::string_view name = properties()[property].name;
   Launch launch = target_launch(property, options.device);
   // libFuzzer takes 0 to mean the time of day.
   const u32 seed =
-      stable_hash(fmt::format("{} {} {} {} {:.0f}", options.recipe.seed, options.shard.index,
-                              thread, restarts, context_.earlier_seconds * 1000)) >>
+      stable_hash(fmt::format("{} {} {} {:.0f}", options.recipe.seed, options.shard.index, thread,
+                              context_.earlier_seconds * 1000)) >>
           1 |
       1;
   launch.command.push_back(fmt::format("-seed={}", seed));
@@ -88,19 +88,18 @@ void Fuzzing::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker>
   first.reset();
   const Options& options = context_.options;
   const std::size_t property = options.recipe.properties[thread / options.jobs];
-  Lane lane(context_, ledger_, inquiry, launch(property, thread, 0), thread + 1);
-  for (u64 restarts = 0; !context_.should_stop();) {
+  Lane lane(context_, ledger_, inquiry, launch(property, thread), thread + 1);
+  for (u64 starts = 0; !context_.should_stop();) {
     const std::optional<u64> most = allowance(property);
     if (!most) break;
     if (*most == 0) {
       std::this_thread::sleep_for(Watchdog::tick);
       continue;
     }
-    // A new seed, or the new worker would make the same mutations again.
-    if (lane.runner.is_fresh()) lane.runner.relaunch(launch(property, thread, ++restarts));
+    if (lane.runner.is_fresh()) ++starts;
     const Response response = lane.search({{"most", *most},
                                            {"shard", {options.shard.index, options.shard.count}},
-                                           {"restarted", restarts > 1},
+                                           {"restarts", starts - 1},
                                            {"feedback", options.feedback}});
     Worker& worker = lane.runner.worker();
     ledger_.collect(worker.page().tally, [&] { promised_ -= *most; });

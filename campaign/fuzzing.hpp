@@ -16,7 +16,7 @@ class Fuzzing : public Activity {
   [[nodiscard]] u64 total_cases() const override { return context_.options.cases; }
 
  private:
-  [[nodiscard]] Launch launch(std::size_t property, std::size_t thread, u64 restarts) const;
+  [[nodiscard]] Launch launch(std::size_t property, std::size_t thread) const;
   // How many cases a worker may run in its next turn: 0 to wait, or nothing to stop.
   std::optional<u64> allowance(std::size_t property);
 

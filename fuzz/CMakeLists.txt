@@ -1,4 +1,4 @@
-add_library(clstress_mutation STATIC feedback.cpp mutator.cpp)
+add_library(clstress_mutation STATIC feedback.cpp mutator.cpp scout.cpp traits.cpp)
 target_link_libraries(clstress_mutation PUBLIC clstress_props)
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")

@@ -1,6 +1,8 @@
 // libFuzzer's entry points, for the targets that run a driver.
+#include <csignal>
 #include <cstdio>
 
+#include "core/worker/nursery.hpp"
 #include "fuzz/harness.hpp"
 
 namespace {
@@ -18,7 +20,13 @@ std::string_view text(const u8* data, std::size_t size) {
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   try {
-    harness = new clstress::Harness(*argc > 1 && (*argv)[1] == clstress::worker_flag);
+    const bool supervised = *argc > 1 && (*argv)[1] == clstress::worker_flag;
+    if (supervised) {
+      // The sanitizer runtime that comes with libFuzzer would turn these into a plain exit.
+      for (const int fault : {SIGSEGV, SIGBUS, SIGFPE}) std::signal(fault, SIG_DFL);
+      clstress::run_nursery();
+    }
+    harness = new clstress::Harness(supervised);
     return 0;
   } catch (const clstress::SetupError& error) {
     std::fprintf(stderr, "clstress: the device cannot be opened: status %d\n", error.status);
@@ -34,11 +42,11 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) {
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(u8* data, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
-  return harness->mutate({data, max_size}, size, seed);
+  return harness->mutate(text(data, size), std::nullopt, {data, max_size}, seed);
 }
 
 extern "C" std::size_t LLVMFuzzerCustomCrossOver(const u8* first, std::size_t first_size,
                                                  const u8* second, std::size_t second_size, u8* out,
                                                  std::size_t max_size, unsigned seed) {
-  return harness->cross(text(first, first_size), text(second, second_size), {out, max_size}, seed);
+  return harness->mutate(text(first, first_size), text(second, second_size), {out, max_size}, seed);
 }

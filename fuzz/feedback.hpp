@@ -1,14 +1,32 @@
 #pragma once
 
-#include "core/model/model.hpp"
+#include "fuzz/traits.hpp"
 
-// Most drivers are closed, so the coverage that guides the search is of the cases themselves.
+// Most drivers are closed, so the coverage that guides the search is of the cases themselves. A
+// feature is a pair of traits that one operation has together.
 namespace clstress {
 
-inline constexpr std::size_t feature_count = 1 << 18;
+using Feature = std::uint16_t;
+inline constexpr std::size_t feature_count = 1 << 16;
 
-// Sets the counter of each feature that the case has: for every operation, each mix of up to three
-// of its traits, and each pair of operations that follow one another on a buffer.
-void mark_features(const Case& c, const Plan& plan, std::span<u8, feature_count> counters);
+// For libFuzzer to choose its corpus by. A feature may be listed more than once.
+std::vector<Feature> features_of(const Case& c);
+
+// Unlike a driver's coverage, an operation's features are known before it runs. This counts them,
+// and prefers the proposal whose features have been seen least.
+class Rarity : public Guide {
+ public:
+  [[nodiscard]] float appeal(const Candidate& candidate) const override;
+  [[nodiscard]] float promise(const OpKind& kind) const override;
+  void note(const Candidate& candidate) override;
+
+ private:
+  [[nodiscard]] float familiarity(const Traits& traits) const;
+
+  std::vector<float> by_kind_ = std::vector<float>(op_kinds().size());  // recent familiarity
+  float overall_ = 0;
+  std::vector<u32> counts_ = std::vector<u32>(feature_count);
+  std::vector<float> logarithms_ = std::vector<float>(feature_count);  // of each count plus 1
+};
 
 }  // namespace clstress

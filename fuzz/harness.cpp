@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include "core/case/text.hpp"
-#include "fuzz/feedback.hpp"
+
 #include "props/properties.hpp"
+
 #include "reports/prose.hpp"
 
 namespace clstress {
@@ -24,31 +25,37 @@ Harness::Harness(bool supervised) : property_(property_index(fuzzed_property)) {
     const char* wanted = std::getenv(device_variable);
     executor_.emplace(select_device(list_devices(), wanted != nullptr ? wanted : ""), pulse_);
   }
-  const bool risky = properties()[property_].risky;
-  mutator_.emplace(supervised ? link_->device() : executor_->device(), risky, risky && supervised);
-  if (supervised) skipping_ = take_turn().at("restarted");
+  settings_.invalid_calls = properties()[property_].risky;
+  if (supervised) {
+    const Json request = take_turn();
+    settings_.failed_events = settings_.invalid_calls;
+    settings_.feedback = request.at("feedback");
+    settings_.shard_index = request.at("shard").at(0);
+    settings_.shard_count = request.at("shard").at(1);
+    restarts_ = request.at("restarts");
+    skipping_ = restarts_ > 0;
+  }
+  mutator_.emplace(device(), settings_);
 }
+
+const DeviceInfo& Harness::device() const { return link_ ? link_->device() : executor_->device(); }
 
 Json Harness::take_turn() {
   Json request = link_->next_request();
   if (request.contains("detours")) request.at("detours").get_to(detours_);
   allowed_ = request.at("most");
-  feedback_ = request.at("feedback");
-  mutator_->shard_index = request.at("shard").at(0);
-  mutator_->shard_count = request.at("shard").at(1);
   turn_start_ = Clock::now();
   return request;
 }
 
-// An input that is not a legal case counts as an empty one.
-const Case& Harness::parsed(std::string_view input) {
-  if (last_ && input == last_text_) return last_->c;
+// An input that is not a case counts as an empty one.
+Case Harness::parsed(std::string_view input) {
+  if (last_ && input == last_->text) return last_->planned.c;
   try {
-    scratch_ = parse_case(input, "input");
+    return parse_case(input, "input");
   } catch (const InputError&) {
-    scratch_ = {};
+    return {};
   }
-  return scratch_;
 }
 
 bool Harness::run_alone(const PlannedCase& planned) {
@@ -60,13 +67,14 @@ bool Harness::run_alone(const PlannedCase& planned) {
   std::abort();
 }
 
-bool Harness::run_supervised(std::string_view input, const PlannedCase& planned) {
+bool Harness::run_supervised(const Mutant& mutant) {
+  const PlannedCase& planned = mutant.planned;
   Verdict verdict;
-  const bool steered = is_steered_away(detours_, planned.c, planned.plan, ++tested_);
+  const bool steered = is_steered_away(detours_, planned.c, planned.plan, inputs_);
   if (steered) {
     ++link_->tally().steered;
   } else {
-    link_->announce(input, tested_);
+    link_->announce(mutant.text, inputs_);
     verdict = link_->run(planned.c, planned.plan, property_);
     --allowed_;
   }
@@ -81,45 +89,52 @@ bool Harness::run_supervised(std::string_view input, const PlannedCase& planned)
 bool Harness::test(std::string_view input) {
   // libFuzzer gives up unless its first, empty input has some coverage.
   counters[0] = 1;
-  if (!last_ || input != last_text_) {
+  ++inputs_;
+  if (!last_ || input != last_->text) {
     Case c = parsed(input);
     std::optional<Plan> plan = try_lower(c);
     if (c.ops.empty() || !plan || !mutator_->admits(c, *plan)) return input.size() <= 1;
-    // As the supervisor will read it back, whatever comments or marks the file had.
-    last_text_ = format_case(c);
-    last_ = {std::move(c), std::move(*plan)};
-    if (last_text_.size() >= sizeof(InFlight)) return false;
+    // Its text is as the supervisor will read it back, whatever comments or marks the file had.
+    last_.emplace(PlannedCase{std::move(c), std::move(*plan)}, settings_.feedback);
+    if (last_->text.size() >= sizeof(InFlight)) return false;
   }
-  if (!skipping_ && !(link_ ? run_supervised(last_text_, *last_) : run_alone(*last_))) return false;
-  if (feedback_) mark_features(last_->c, last_->plan, counters);
+  if (!skipping_ && !(link_ ? run_supervised(*last_) : run_alone(last_->planned))) return false;
+  for (const Feature feature : last_->features) {
+    // libFuzzer's work grows with the counters that are set. Only its merge needs the old ones.
+    if (!link_ || !reported_[feature]) counters[feature] = 1;
+    reported_[feature] = true;
+  }
   return true;
 }
 
-std::size_t Harness::emit(PlannedCase made, std::span<u8> room) {
-  skipping_ = false;
-  std::string text = format_case(made.c);
-  // Dropping the last operations always leaves a legal case.
-  while (text.size() > std::min(room.size(), sizeof(InFlight) - 1)) {
-    if (made.c.ops.size() <= 1) return 0;
-    made.c.ops.erase(made.c.ops.begin() + made.c.ops.size() / 2, made.c.ops.end());
-    made.plan = lower(made.c);
-    text = format_case(made.c);
+// A mutant mostly repeats its parent, which pays only when new cases have stopped finding much.
+Mutant Harness::next_mutant(std::string_view parent, std::optional<std::string_view> other,
+                            u64 seed) {
+  constexpr u64 inputs_per_percent = 500;
+  const u64 mutants_percent = std::clamp<u64>(inputs_ / inputs_per_percent, 3, 50);
+  if (seed % 100 < mutants_percent) {
+    return other ? mutator_->cross(parsed(parent), parsed(*other), seed)
+                 : mutator_->mutate(parsed(parent), seed);
   }
-  std::ranges::copy(text, room.begin());
+  if (!scout_) scout_.emplace(Mutator(device(), settings_), seed);
+  return scout_->next();
+}
+
+std::size_t Harness::mutate(std::string_view parent, std::optional<std::string_view> other,
+                            std::span<u8> room, u64 seed) {
+  skipping_ = false;
+  // libFuzzer starts with the same seed after a crash, and would make the same mutations again.
+  Mutant made = next_mutant(parent, other, restarts_ << 32 | seed);
+  // Dropping the last operations always leaves a legal case.
+  while (made.text.size() > std::min(room.size(), sizeof(InFlight) - 1)) {
+    Case c = std::move(made.planned.c);
+    if (c.ops.size() <= 1) return 0;
+    c.ops.erase(c.ops.begin() + c.ops.size() / 2, c.ops.end());
+    made = Mutant({c, lower(c)}, settings_.feedback);
+  }
+  std::ranges::copy(made.text, room.begin());
   last_ = std::move(made);
-  last_text_ = std::move(text);
-  return last_text_.size();
-}
-
-std::size_t Harness::mutate(std::span<u8> room, std::size_t size, u64 seed) {
-  return emit(mutator_->mutate(parsed({reinterpret_cast<const char*>(room.data()), size}), seed),
-              room);
-}
-
-std::size_t Harness::cross(std::string_view first, std::string_view second, std::span<u8> room,
-                           u64 seed) {
-  const Case head = parsed(first);
-  return emit(mutator_->cross(head, parsed(second), seed), room);
+  return last_->text.size();
 }
 
 }  // namespace clstress

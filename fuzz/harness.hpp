@@ -2,7 +2,7 @@
 
 #include "core/worker/link.hpp"
 #include "core/worker/watchdog.hpp"
-#include "fuzz/mutator.hpp"
+#include "fuzz/scout.hpp"
 
 namespace clstress {
 
@@ -17,31 +17,34 @@ class Harness {
 
   // Returns whether the input may join the corpus.
   bool test(std::string_view input);
-  std::size_t mutate(std::span<u8> room, std::size_t size, u64 seed);
-  std::size_t cross(std::string_view first, std::string_view second, std::span<u8> room, u64 seed);
+  // Writes the next input to `room` and returns its size. `other` is a second parent.
+  std::size_t mutate(std::string_view parent, std::optional<std::string_view> other,
+                     std::span<u8> room, u64 seed);
 
  private:
-  const Case& parsed(std::string_view input);
-  std::size_t emit(PlannedCase made, std::span<u8> room);
+  [[nodiscard]] const DeviceInfo& device() const;
+  Case parsed(std::string_view input);
+  Mutant next_mutant(std::string_view parent, std::optional<std::string_view> other, u64 seed);
   bool run_alone(const PlannedCase& planned);
-  bool run_supervised(std::string_view input, const PlannedCase& planned);
+  bool run_supervised(const Mutant& mutant);
   Json take_turn();
 
   std::size_t property_;
   std::optional<Link> link_;
   Pulse pulse_;
   std::optional<Executor> executor_;
+  Mutator::Settings settings_;
   std::optional<Mutator> mutator_;
+  std::optional<Scout> scout_;
   // The mutator's last result, which is usually the next input and so need not be parsed.
-  std::string last_text_;
-  std::optional<PlannedCase> last_;
-  Case scratch_;
+  std::optional<Mutant> last_;
+  std::vector<bool> reported_ = std::vector<bool>(feature_count);
   std::vector<Detour> detours_;
-  bool feedback_ = true;
   // After a crash the corpus is loaded for its features alone: this run has tested it already.
   bool skipping_ = false;
+  u64 restarts_ = 0;
   u64 allowed_ = 0;
-  u64 tested_ = 0;
+  u64 inputs_ = 0;
   Clock::time_point turn_start_;
 };
 

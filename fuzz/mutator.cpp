@@ -1,5 +1,6 @@
 #include "fuzz/mutator.hpp"
 
+#include "core/case/text.hpp"
 #include "props/errors.hpp"
 
 namespace clstress {
@@ -59,7 +60,7 @@ bool repeat(const Site& site) {
 bool redraw(const Site& site) {
   Draw& draw = site.builder.draw;
   for (int tries = 0; tries < 3 && !site.op.kind->fields.empty(); ++tries) {
-    const std::optional<Op> fresh = site.composer.propose(*site.op.kind);
+    const std::optional<Op> fresh = site.composer.choose(*site.op.kind);
     if (!fresh) return false;
     Op op = site.op;
     const u64 percent = draw.pick({20, 50, 100});
@@ -148,13 +149,20 @@ void keep(Builder& builder, Composer& composer, Op op) {
 
 }  // namespace
 
-Mutator::Mutator(const DeviceInfo& device, bool invalid_calls, bool failed_events)
-    : setup_{.device = device}, invalid_calls_(invalid_calls), failed_events_(failed_events) {}
+Mutant::Mutant(PlannedCase made, bool with_features)
+    : planned(std::move(made)),
+      text(format_case(planned.c)),
+      features(with_features ? features_of(planned.c) : std::vector<Feature>()) {}
+
+Mutator::Mutator(const DeviceInfo& device, Settings settings)
+    : settings_(settings),
+      rarity_(settings.feedback && !settings.invalid_calls ? std::make_unique<Rarity>() : nullptr),
+      setup_{.device = device, .guide = rarity_.get()} {}
 
 bool Mutator::admits(const Case& c, const Plan& plan) const {
   return c.repeat == 1 && c.ops.size() <= 8 * longest_case &&
-         std::ranges::count_if(c.ops, is_invalid) <= (invalid_calls_ ? 1 : 0) &&
-         (failed_events_ || !plan.disposable) && plan.work <= largest_work &&
+         std::ranges::count_if(c.ops, is_invalid) <= (settings_.invalid_calls ? 1 : 0) &&
+         (settings_.failed_events || !plan.disposable) && plan.work <= largest_work &&
          plan.paused <= 10'000 && lacking(setup_.device, plan.needs).empty();
 }
 
@@ -162,8 +170,8 @@ PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
   ++setup_.index;
   Builder builder(setup_, rc::Random({seed, setup_.index, 0, 0}));
   Draw& draw = builder.draw;
-  if (c.ops.empty() || draw.one_in(8)) {
-    invalid_calls_ ? build_errors(builder) : build_sequence(builder);
+  if (c.ops.empty()) {
+    settings_.invalid_calls ? build_errors(builder) : build_sequence(builder);
     return std::move(builder).finish();
   }
 
@@ -191,14 +199,14 @@ PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
   for (u64 more = draw.below(3); builder.size() == 0 || more-- > 0;) {
     composer.step(builder.model.storages.empty() ? op::buffer : composer.pick_kind());
   }
-  if (invalid_calls_ && !has_invalid) add_invalid_call(builder, composer);
-  if (!invalid_calls_ && draw.one_in(8)) composer.inspect();
+  if (settings_.invalid_calls && !has_invalid) add_invalid_call(builder, composer);
+  if (!settings_.invalid_calls && draw.one_in(8)) composer.inspect();
   return std::move(builder).finish();
 }
 
-PlannedCase Mutator::mutate(const Case& c, u64 seed) { return admissible(c, seed, true); }
+Mutant Mutator::mutate(const Case& c, u64 seed) { return admissible(c, seed, true); }
 
-PlannedCase Mutator::cross(const Case& first, const Case& second, u64 seed) {
+Mutant Mutator::cross(const Case& first, const Case& second, u64 seed) {
   Draw draw{rc::Random(seed)};
   Case child;
   child.ops.assign(first.ops.begin(), first.ops.begin() + draw.below(first.ops.size() + 1));
@@ -219,17 +227,19 @@ PlannedCase Mutator::cross(const Case& first, const Case& second, u64 seed) {
   return admissible(child, seed, false);
 }
 
-PlannedCase Mutator::admissible(const Case& c, u64 seed, bool edit) {
+Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
   for (int tries = 0;; ++tries) {
     PlannedCase made = rebuild(tries < 4 ? c : Case(), seed, edit);
     const auto seeded =
         std::ranges::find_if(made.c.ops, [](const Op& op) { return op.has(field::seed); });
     if (!admits(made.c, made.plan) || seeded == made.c.ops.end()) continue;
-    if (shard_count > 1) {
-      seeded->set(field::seed, (*seeded)[field::seed] / shard_count * shard_count + shard_index);
+    if (settings_.shard_count > 1) {
+      seeded->set(field::seed,
+                  (*seeded)[field::seed] / settings_.shard_count * settings_.shard_count +
+                      settings_.shard_index);
       made.plan = lower(made.c);
     }
-    return made;
+    return {std::move(made), settings_.feedback};
   }
 }
 

@@ -1,34 +1,51 @@
 #pragma once
 
+#include <memory>
+
+#include "fuzz/feedback.hpp"
 #include "props/builder.hpp"
 
 namespace clstress {
 
+// A case, with what libFuzzer needs to know of it.
+struct Mutant {
+  Mutant(PlannedCase made, bool with_features);
+
+  PlannedCase planned;
+  std::string text;
+  std::vector<Feature> features;
+};
+
 // Changes cases in ways that keep them legal: it builds each anew, operation by operation, and
-// mends or drops whatever no longer fits.
+// mends or drops whatever no longer fits. From an empty case it makes a new one.
 class Mutator {
  public:
-  // With `invalid_calls`, a case has at most one invalid call; otherwise none. A terminated command
-  // spoils a process, so only a supervised one may have `failed_events`.
-  Mutator(const DeviceInfo& device, bool invalid_calls, bool failed_events);
+  struct Settings {
+    // With these, a case has at most one invalid call; otherwise none.
+    bool invalid_calls = false;
+    // A terminated command spoils a process, so only a supervised one may have these.
+    bool failed_events = false;
+    // Without it, the first proposal is always taken and a mutant has no features.
+    bool feedback = true;
+    // Cases of different shards differ in their first seed.
+    u64 shard_index = 0;
+    u64 shard_count = 1;
+  };
+  Mutator(const DeviceInfo& device, Settings settings);
 
-  PlannedCase mutate(const Case& c, u64 seed);
-  PlannedCase cross(const Case& first, const Case& second, u64 seed);
+  Mutant mutate(const Case& c, u64 seed);
+  Mutant cross(const Case& first, const Case& second, u64 seed);
 
   // Whether the case is of the kind that this mutator makes.
   [[nodiscard]] bool admits(const Case& c, const Plan& plan) const;
 
-  // Cases of different shards differ in their first seed.
-  u64 shard_index = 0;
-  u64 shard_count = 1;
-
  private:
-  PlannedCase admissible(const Case& c, u64 seed, bool edit);
+  Mutant admissible(const Case& c, u64 seed, bool edit);
   PlannedCase rebuild(const Case& c, u64 seed, bool edit);
 
+  Settings settings_;
+  std::unique_ptr<Rarity> rarity_;
   Setup setup_;
-  bool invalid_calls_;
-  bool failed_events_;
 };
 
 }  // namespace clstress

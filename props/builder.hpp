@@ -3,6 +3,7 @@
 #include "core/model/model.hpp"
 #include "core/ops/ops.hpp"
 #include "props/draw.hpp"
+#include "props/guide.hpp"
 
 namespace clstress {
 
@@ -14,6 +15,7 @@ struct Setup {
   // Bounds on buffer sizes; a max_size of 0 leaves them to the generator.
   u64 min_size = 1;
   u64 max_size = 0;
+  Guide* guide = nullptr;
 };
 
 // Grows a case and its model together, so that a generator cannot make an illegal one.
@@ -32,6 +34,7 @@ class Builder {
   }
   bool try_add(const Op& op);
   [[nodiscard]] std::size_t size() const { return c_.ops.size(); }
+  Candidate candidate(const Op& op) { return {model, c_.ops, op}; }
   PlannedCase finish() && { return {std::move(c_), std::move(model).finish()}; }
 
   // The largest buffer that this case should have. Small cases are cheap and so are common.

@@ -1,5 +1,7 @@
 #include "props/composer.hpp"
 
+#include <cmath>
+
 #include "props/shapes.hpp"
 
 namespace clstress {
@@ -13,25 +15,42 @@ struct Leaning {
 
 // Pauses and checkpoints are never drawn: they only cost time.
 constexpr auto leanings = std::to_array<Leaning>({
-    {&op::marker, 4, 40},       {&op::barrier, 4, 35},     {&op::fill, 10, 50},
-    {&op::write, 10, 50},       {&op::read, 10, 50},       {&op::copy, 10, 50},
-    {&op::migrate, 5, 25},      {&op::map, 8, 40},         {&op::unmap, 8, 100},
-    {&op::write_rect, 10, 35},  {&op::read_rect, 10, 35},  {&op::copy_rect, 10, 35},
-    {&op::kernel_store, 8, 35}, {&op::kernel_copy, 8, 30}, {&op::ndrange, 3, 8},
-    {&op::buffer, 2, 60},       {&op::sub_buffer, 6, 50},  {&op::queue, 4, 60},
-    {&op::flush, 2, 30},        {&op::finish, 2, 40},      {&op::wait, 4, 50},
-    {&op::user_event, 5, 40},   {&op::set_event, 3, 80},   {&op::callback, 5, 25},
-    {&op::on_destroy, 4, 15},   {&op::retain, 2, 15},      {&op::release, 4, 30},
-    {&op::query, 5, 25},        {&op::profile, 4, 30},
+    {&op::marker, 4, 55},       {&op::barrier, 4, 50},     {&op::fill, 10, 65},
+    {&op::write, 10, 65},       {&op::read, 10, 65},       {&op::copy, 10, 65},
+    {&op::migrate, 5, 40},      {&op::map, 8, 55},         {&op::unmap, 8, 100},
+    {&op::write_rect, 10, 50},  {&op::read_rect, 10, 50},  {&op::copy_rect, 10, 50},
+    {&op::kernel_store, 8, 50}, {&op::kernel_copy, 8, 45}, {&op::ndrange, 3, 20},
+    {&op::buffer, 2, 75},       {&op::sub_buffer, 6, 65},  {&op::queue, 4, 75},
+    {&op::flush, 2, 45},        {&op::finish, 2, 55},      {&op::wait, 4, 65},
+    {&op::user_event, 5, 55},   {&op::set_event, 3, 95},   {&op::callback, 5, 40},
+    {&op::on_destroy, 4, 30},   {&op::retain, 2, 30},      {&op::release, 4, 45},
+    {&op::query, 5, 40},        {&op::profile, 4, 45},
 });
 
 }  // namespace
+
+Odds Odds::random(Draw& draw, bool needs_events) {
+  return {.wait = draw.pick({0, 20, 60}),
+          .event = needs_events ? draw.pick({60, 100}) : draw.pick({0, 50, 100}),
+          .flags = draw.pick({0, 15, 50}),
+          .blocking = draw.pick({0, 30, 70}),
+          .same_buffer = draw.pick({0, 30, 80}),
+          .long_lists = draw.one_in(4)};
+}
 
 Swarm Swarm::random(Builder& builder) {
   Draw& draw = builder.draw;
   Swarm swarm;
   for (const Leaning& leaning : leanings) {
-    if (draw.percent(leaning.percent_on)) swarm.weights[op_index(*leaning.kind)] = leaning.weight;
+    // Kinds that others depend on have few features of their own, so none is made much rarer.
+    const Guide* guide = builder.setup.guide;
+    const float favour =
+        guide == nullptr ? 1 : std::sqrt(std::clamp(guide->promise(*leaning.kind), 0.5F, 9.0F));
+    const auto favoured = [&](u32 value) {
+      return static_cast<u32>(std::lround(static_cast<float>(value) * favour));
+    };
+    if (draw.percent(favoured(leaning.percent_on)))
+      swarm.weights[op_index(*leaning.kind)] = favoured(leaning.weight);
   }
   // At least one command moves data.
   swarm.weights[op_index(*leanings[draw.between(2, 5)].kind)] += 5;
@@ -43,12 +62,7 @@ Swarm Swarm::random(Builder& builder) {
     }
   }
   swarm.size_cap = builder.size_cap();
-  swarm.wait_percent = draw.pick({0, 20, 60});
-  swarm.event_percent = swarm.has(op::user_event) ? draw.pick({60, 100}) : draw.pick({0, 50, 100});
-  swarm.flags_percent = draw.pick({0, 15, 50});
-  swarm.blocking_percent = draw.pick({0, 30, 70});
-  swarm.same_buffer_percent = draw.pick({0, 30, 80});
-  swarm.long_lists = draw.one_in(4);
+  swarm.odds = Odds::random(draw, swarm.has(op::user_event));
   swarm.sparse = builder.setup.max_size == 0 && draw.one_in(100);
   return swarm;
 }
@@ -92,6 +106,26 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
   if (op.has(field::queue)) op.set(field::queue, pick<Queue>()->id);
   if (is_command(kind)) propose_ordering(op);
   return op;
+}
+
+std::optional<Op> Composer::choose(const OpKind& kind) {
+  constexpr int rivals = 7;
+  Guide* guide = b_.setup.guide;
+  std::optional<Op> best = propose(kind);
+  if (guide == nullptr || !best) return best;
+  float highest = guide->appeal(b_.candidate(*best));
+  const Odds usual = swarm.odds;
+  for (int n = 0; n < rivals; ++n) {
+    swarm.odds = Odds::random(b_.draw, true);
+    std::optional<Op> rival = propose(kind);
+    const float appeal = rival ? guide->appeal(b_.candidate(*rival)) : highest;
+    if (appeal <= highest) continue;
+    highest = appeal;
+    best = std::move(rival);
+  }
+  swarm.odds = usual;
+  guide->note(b_.candidate(*best));
+  return best;
 }
 
 bool Composer::order_after(Op& op, const Access& earlier) {
@@ -187,69 +221,13 @@ void Composer::follow_up(const Op& op) {
 
 bool Composer::step(const OpKind& kind) {
   prepare(kind);
-  const std::optional<Op> op = propose(kind);
+  const std::optional<Op> op = choose(kind);
   if (!op || !place(*op)) return false;
+  const Id used = op->id(field::new_buffer) + op->id(field::buffer) + op->id(field::dst) +
+                  op->id(field::object);
+  if (used != 0) latest_ = used;
   follow_up(*op);
   return true;
-}
-
-void Composer::compare_timestamps() {
-  const Event* first = pick<Event>([&](const Event& e) {
-    const Queue& queue = *b_.model.find<Queue>(e.queue);
-    return !e.is_user() && queue.profiled() && queue.references > 0;
-  });
-  std::optional<Op> second = propose(pick_kind());
-  if (first == nullptr || !second || !is_command(*second->kind)) return;
-  const Id earlier = first->id;
-  const Id later = b_.new_id();
-  second->set(field::queue, first->queue).set(field::event, later);
-  Op wait(op::wait);
-  wait.events = {earlier};
-  b_.try_add(wait);
-  b_.add(b_.timer_pause());
-  if (!place(*second)) return;
-  wait.events = {later};
-  b_.try_add(wait);
-  b_.try_add(Op(op::profile, {{field::of_event, later}, {field::since, earlier}}));
-}
-
-void Composer::inspect() {
-  Model& model = b_.model;
-  Draw& draw = b_.draw;
-  // In random order, since a dependency shows as missed only if its user event is set last.
-  while (model.gates_in_use != 0 && step(op::set_event)) {
-  }
-
-  // What the host may not read is copied to where it may.
-  const std::vector<Id> objects = model.defined;
-  for (const Id id : objects) {
-    const Buffer* buffer = model.find<Buffer>(id);
-    if (buffer == nullptr || buffer->references == 0 || buffer->host_reads() ||
-        buffer->size > swarm.size_cap) {
-      continue;
-    }
-    const u64 size = buffer->size;
-    const Id staging = b_.new_id();
-    b_.try_add(
-        Op(op::buffer,
-           {{field::new_buffer, staging}, {field::size, size}, {field::alloc, Alloc::none}}));
-    place(Op(op::copy, {{field::src, id}, {field::dst, staging}, {field::size, size}}));
-  }
-
-  if (swarm.has(op::profile) && draw.one_in(12)) compare_timestamps();
-  if (!swarm.has(op::profile) && !swarm.has(op::query)) return;
-  for (const Id id : objects) {
-    const Queue* queue = model.find<Queue>(id);
-    if (queue != nullptr && queue->references > 0) b_.try_add(Op(op::finish, {{field::queue, id}}));
-  }
-  for (const Id id : objects) {
-    const Event* event = model.find<Event>(id);
-    if (swarm.has(op::profile) && event != nullptr && event->references > 0 && !event->is_user() &&
-        model.find<Queue>(event->queue)->profiled()) {
-      b_.try_add(Op(op::profile, {{field::of_event, id}}));
-    }
-  }
-  for (u64 n = swarm.has(op::query) ? draw.below(16) : 0; n > 0; --n) step(op::query);
 }
 
 }  // namespace clstress

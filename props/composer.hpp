@@ -4,17 +4,24 @@
 
 namespace clstress {
 
+// How many commands in a hundred have each of these.
+struct Odds {
+  u64 wait = 0;
+  u64 event = 0;
+  u64 flags = 0;
+  u64 blocking = 0;
+  u64 same_buffer = 0;
+  bool long_lists = false;
+
+  static Odds random(Draw& draw, bool needs_events);
+};
+
 // The leanings of one case. Switching features off per case (swarm testing) lets the others pile
 // up, and keeps a bug in one feature from ending every case.
 struct Swarm {
   std::array<u32, 40> weights{};  // by op_index
   u64 size_cap = 0;
-  u64 wait_percent = 0;
-  u64 event_percent = 0;
-  u64 flags_percent = 0;
-  u64 blocking_percent = 0;
-  u64 same_buffer_percent = 0;
-  bool long_lists = false;
+  Odds odds;
   bool sparse = false;  // one buffer is several GiB, of which little is touched
 
   [[nodiscard]] bool has(const OpKind& kind) const { return weights[op_index(kind)] > 0; }
@@ -30,6 +37,8 @@ class Composer {
   const OpKind& pick_kind();
   // Likely but not certain to be legal. Returns nothing if the objects it needs are missing.
   std::optional<Op> propose(const OpKind& kind);
+  // The same, but if there is a guide, the one of several that it likes best.
+  std::optional<Op> choose(const OpKind& kind);
   // Adds the operation, with any ordering that it lacks.
   bool place(Op op);
   // Proposes and places one operation, along with what it needs first or calls for afterwards.
@@ -58,9 +67,14 @@ class Composer {
   bool order_after(Op& op, const Access& earlier);
   void prepare(const OpKind& kind);
   void follow_up(const Op& op);
+  // In inspect.cpp.
+  void stage_unreadable_buffers();
   void compare_timestamps();
+  void ask_about_everything();
+  void read_through_sub_buffers();
 
-  // A random live object for which `suits` holds, or null. Recent ones are likelier.
+  // A random live object for which `suits` holds, or null. The newest is likelier, and so is the
+  // one used last, since a driver may remember that.
   template <typename T, typename Suits>
   const T* pick(Suits suits) {
     candidates_.clear();
@@ -68,6 +82,8 @@ class Composer {
       if (object.references > 0 && suits(object)) candidates_.push_back(object.id);
     });
     if (candidates_.empty()) return nullptr;
+    if (std::ranges::count(candidates_, latest_) > 0 && latest_ != 0 && b_.draw.one_in(4))
+      return b_.model.find<T>(latest_);
     return b_.model.find<T>(b_.draw.one_in(4) ? candidates_.back() : b_.draw.pick(candidates_));
   }
   template <typename T>
@@ -77,6 +93,7 @@ class Composer {
 
   Builder& b_;
   std::vector<Id> candidates_;
+  Id latest_ = 0;
   std::array<std::optional<TypedShape>, 2> last_shapes_;
 
  public:

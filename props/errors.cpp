@@ -184,7 +184,7 @@ void build_errors(Builder& builder) {
   // The case is about one call: the rest only sets the scene, and should be quick.
   swarm.size_cap = std::min(swarm.size_cap, 70 * KiB);
   swarm.sparse = false;
-  swarm.event_percent = 100;
+  swarm.odds.event = 100;
   for (const OpKind* slow : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
     swarm.weights[op_index(*slow)] = 0;
   }

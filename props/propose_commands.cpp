@@ -78,7 +78,7 @@ std::pair<const Buffer*, const Buffer*> Composer::pick_operands(const Op& op) {
     return unlocked(b, !only_reads) && (allowed || (careless && !kernel));
   });
   if (dst == nullptr || !op.has(field::src)) return {dst, dst};
-  const bool together = b_.draw.percent(swarm.same_buffer_percent);
+  const bool together = b_.draw.percent(swarm.odds.same_buffer);
   const auto suits = [&](const Buffer& b) {
     if (!unlocked(b, false) || b.parent == dst->id || dst->parent == b.id) return false;
     if (kernel) return !b.aliases(*dst) && (b.flags & CL_MEM_WRITE_ONLY) == 0;
@@ -222,15 +222,16 @@ bool Composer::propose_unmap(Op& op) {
 void Composer::propose_ordering(Op& op) {
   Draw& draw = b_.draw;
   Model& model = b_.model;
-  if (draw.percent(swarm.event_percent)) op.set(field::event, b_.new_id());
+  if (draw.percent(swarm.odds.event)) op.set(field::event, b_.new_id());
   const Event* gate = model.gates_in_use == 0 || draw.percent(55)
                           ? nullptr
                           : pick<Event>([](const Event& e) { return e.past.gates != 0; });
   // A dropped entry shows only if no other entry holds the command back.
-  if (draw.percent(gate != nullptr ? 50 : swarm.wait_percent) &&
+  if (draw.percent(gate != nullptr ? 50 : swarm.odds.wait) &&
       pick<Event>([&](const Event& e) { return gate == nullptr || e.past.gates == 0; }) !=
           nullptr) {
-    for (u64 n = draw.edge(1, swarm.long_lists ? (draw.one_in(8) ? 300 : 40) : 3); n > 0; --n) {
+    for (u64 n = draw.edge(1, swarm.odds.long_lists ? (draw.one_in(8) ? 300 : 40) : 3); n > 0;
+         --n) {
       op.events.push_back(draw.pick(candidates_));
     }
   }
@@ -242,7 +243,7 @@ void Composer::propose_ordering(Op& op) {
   const bool held = !model.held.empty() || std::ranges::any_of(op.events, [&](Id id) {
     return model.find<Event>(id)->past.gates != 0;
   });
-  op.set(field::blocking, !held && draw.percent(op.is(op::map) ? 60 : swarm.blocking_percent));
+  op.set(field::blocking, !held && draw.percent(op.is(op::map) ? 60 : swarm.odds.blocking));
 }
 
 }  // namespace clstress

@@ -20,8 +20,8 @@ void Composer::propose_buffer(Op& op) {
     alloc = Alloc::none;
   }
   op.set(field::new_buffer, b_.new_id()).set(field::size, size).set(field::alloc, alloc);
-  if (draw.percent(swarm.flags_percent)) op.set(field::access, draw.between(1, 3));
-  if (draw.percent(swarm.flags_percent)) op.set(field::host, draw.between(1, 3));
+  if (draw.percent(swarm.odds.flags)) op.set(field::access, draw.between(1, 3));
+  if (draw.percent(swarm.odds.flags)) op.set(field::host, draw.between(1, 3));
   // Half of the host arrays suit every type, so that kernels can use them.
   if (alloc == Alloc::use && draw.one_in(2)) op.set(field::skew, draw.skew(128));
   if (!has_contents(alloc)) op.set(field::skew, 0).set(field::style, 0).set(field::seed, 0);
@@ -44,8 +44,8 @@ bool Composer::propose_sub_buffer(Op& op) {
   }
   op.set(field::new_buffer, b_.new_id()).set(field::parent, parent->id).set(field::offset, origin);
   op.set(field::size, draw.edge(draw.one_in(3) ? 1 : (room + 3) / 4, room));
-  if (draw.percent(swarm.flags_percent)) op.set(field::access, draw.between(1, 3));
-  if (draw.percent(swarm.flags_percent)) op.set(field::host, draw.between(1, 3));
+  if (draw.percent(swarm.odds.flags)) op.set(field::access, draw.between(1, 3));
+  if (draw.percent(swarm.odds.flags)) op.set(field::host, draw.between(1, 3));
   return true;
 }
 
@@ -65,7 +65,7 @@ bool Composer::propose_event_use(Op& op) {
   if (op.is(op::wait)) {
     op.set(field::by, draw.weighted({6, 1, 1}));
     op.events = {event->id};
-    for (u64 more = draw.one_in(2) ? draw.edge(1, swarm.long_lists ? 40 : 3) : 0; more > 0;
+    for (u64 more = draw.one_in(2) ? draw.edge(1, swarm.odds.long_lists ? 40 : 3) : 0; more > 0;
          --more) {
       op.events.push_back(draw.pick(candidates_));
     }

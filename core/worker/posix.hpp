@@ -35,19 +35,30 @@ class Descriptor {
   int fd_;
 };
 
-// A T that lives in a file, and so is shared with every process that maps it.
+// A T that lives in a file, and so is shared with every process that maps it. It lies between
+// fences, so that a driver's runaway copy faults before it can erase the record of its own case.
+inline constexpr std::size_t fence_bytes = 1 << 20;
 template <typename T>
 struct Unmap {
-  void operator()(T* mapped) const { munmap(mapped, sizeof(T)); }
+  void operator()(T* mapped) const {
+    munmap(reinterpret_cast<char*>(mapped) - fence_bytes, sizeof(T) + 2 * fence_bytes);
+  }
 };
 template <typename T>
 using Mapped = std::unique_ptr<T, Unmap<T>>;
 
 template <typename T>
 Mapped<T> map_shared(int fd) {
-  void* memory = mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  checked(memory == MAP_FAILED ? -1 : 0, "cannot map shared memory");
-  return Mapped<T>(static_cast<T*>(memory));
+  const auto map = [](void* at, std::size_t size, int protection, int flags, int file) {
+    void* memory = mmap(at, size, protection, flags, file, 0);
+    checked(memory == MAP_FAILED ? -1 : 0, "cannot map shared memory");
+    return static_cast<char*>(memory);
+  };
+  char* fenced =
+      map(nullptr, sizeof(T) + 2 * fence_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  Mapped<T> mapped(reinterpret_cast<T*>(fenced + fence_bytes));
+  map(mapped.get(), sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd);
+  return mapped;
 }
 
 }  // namespace clstress

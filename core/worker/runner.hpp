@@ -19,8 +19,6 @@ class Runner {
   [[nodiscard]] bool is_fresh() const { return !used_; }
   // Takes over a worker that has done nothing yet.
   void adopt(std::unique_ptr<Worker> worker) { worker_ = std::move(worker); }
-  // For the workers still to be started.
-  void relaunch(Launch launch) { launch_ = std::move(launch); }
 
   // The caller retires the worker if the verdict says so.
   Response ask(const Json& request, Patience patience);

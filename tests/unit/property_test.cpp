@@ -137,21 +137,35 @@ TEST(Property, GeneratorsReachEveryOperationAndDefect) {
 
 TEST(Property, MutantsAreLegalAndNew) {
   for (const bool invalid_calls : {false, true}) {
-    Mutator mutator(capable_device(), invalid_calls, false);
+    Mutator mutator(capable_device(), {.invalid_calls = invalid_calls});
     std::vector<Case> corpus{{}};
     std::set<std::string> texts;
     constexpr u64 rounds = 1500;
     for (u64 seed = 0; seed < rounds; ++seed) {
       const Case& parent = corpus[seed * 31 % corpus.size()];
-      const PlannedCase child =
+      const Mutant child =
           seed % 4 == 3 ? mutator.cross(parent, corpus.back(), seed) : mutator.mutate(parent, seed);
-      const Case again = parse_case(*texts.insert(format_case(child.c)).first, "mutant");
-      ASSERT_EQ(lower(again).steps.size(), child.plan.steps.size()) << format_case(again);
+      const Case again = parse_case(*texts.insert(child.text).first, "mutant");
+      ASSERT_EQ(lower(again).steps.size(), child.planned.plan.steps.size()) << format_case(again);
       ASSERT_TRUE(invalid_calls || !has_invalid_call(again));
       corpus.push_back(again);
     }
     EXPECT_GT(texts.size(), rounds * 9 / 10);
   }
+}
+
+TEST(Property, FeedbackReachesMoreFeaturesWithTheSameOperations) {
+  const auto reached = [](bool feedback) {
+    Mutator mutator(capable_device(), {.feedback = feedback});
+    std::set<Feature> features;
+    for (u64 seed = 0, operations = 0; operations < 10'000; ++seed) {
+      const Case c = mutator.mutate({}, seed).planned.c;
+      operations += c.ops.size();
+      for (const Feature feature : features_of(c)) features.insert(feature);
+    }
+    return features.size();
+  };
+  EXPECT_GT(reached(true), reached(false) * 11 / 10);
 }
 
 }  // namespace

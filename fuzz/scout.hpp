@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "fuzz/mutator.hpp"
+
+namespace clstress {
+
+// Makes new cases on a thread of its own, while the driver is busy with earlier ones. Weighing many
+// proposals for each operation takes about as long as a fast driver takes to run it.
+class Scout {
+ public:
+  // The cases depend on `seed` alone, and not on timing.
+  Scout(Mutator mutator, u64 seed);
+
+  Mutant next();
+
+ private:
+  void work(const std::stop_token& stop, u64 seed);
+
+  Mutator mutator_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Mutant> ready_;
+  std::jthread thread_;
+};
+
+}  // namespace clstress

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "props/guide.hpp"
+
+namespace clstress {
+
+// The conditions under which an operation runs, each with only a few values: its own fields, and
+// the state and history of the objects that it uses.
+class Traits {
+ public:
+  explicit Traits(const Candidate& candidate);
+
+  // Each is a hash of the operation's kind, the trait and its value.
+  [[nodiscard]] std::span<const u64> all() const { return std::span(hashes_).first(count_); }
+  // Roughly, the bytes that the operation touches.
+  [[nodiscard]] u64 bytes() const { return bytes_; }
+
+ private:
+  void add(u64 value);
+  void add_fields();
+  void add_rectangle();
+  void add_launch();
+  void add_buffer(const Buffer& buffer, u64 offset, u64 size);
+  void add_event(const Event& event);
+  void add_ordering();
+  void add_objects();
+  [[nodiscard]] u64 last_use(Id id) const;
+
+  Model& model_;
+  std::span<const Op> before_;
+  const Op& op_;
+  u64 kind_;
+  u64 bytes_ = 0;
+  std::array<u64, 32> hashes_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace clstress
