@@ -20,6 +20,9 @@ Stream::Stream(Context& context, Ledger& ledger, const Json& remaining)
                               (options.shard.index < all % options.shard.count ? 1 : 0);
   // Long enough to make the round trip negligible, short enough to share the work out evenly.
   length_ = std::clamp<u64>(end_ / (16 * options.jobs), 1, 256);
+  // On the usual mix of sizes a worker mostly waits for the driver to wake, and another fills the
+  // gaps.
+  const u64 lanes = all == max_u64 && options.recipe.max_size == 0 ? 2 : 1;
   for (const bool risky : {false, true}) {
     const auto is_such = [&](std::size_t property) {
       return properties()[property].risky == risky;
@@ -27,7 +30,7 @@ Stream::Stream(Context& context, Ledger& ledger, const Json& remaining)
     if (std::ranges::none_of(options.recipe.properties, is_such)) {
       next_[risky ? 1 : 0] = end_;
     } else {
-      claimed_.insert(claimed_.end(), options.jobs, {0, 0, risky});
+      claimed_.insert(claimed_.end(), options.jobs * (risky ? 1 : lanes), {0, 0, risky});
     }
   }
   if (remaining.is_null()) return;

@@ -214,12 +214,14 @@ void Triage::shrink(Specimen& specimen) {
     // A race is dear to shrink, and its cause is not.
     if (specimen.attempts > 1) test(theory::runs_too_soon, specimen);
     shorten(specimen, always_fresh);
-    // Where a hang shows depends on what waits first. By now no other bug is left to slide to.
     if (test(theory::runs_too_soon, specimen) ||
-        test(theory::range_is_wrong, specimen, specimen.attempts) ||
-        specimen.failure.symptom.kind == FailureKind::hang) {
-      reduce(specimen, {.any_of_its_kind = specimen.failure.symptom.kind == FailureKind::hang});
+        test(theory::range_is_wrong, specimen, specimen.attempts)) {
+      reduce(specimen, {});
     }
+    // How these show depends on what looks first. By now no other bug is left to slide to.
+    const Symptom& symptom = specimen.failure.symptom;
+    if (symptom.kind == FailureKind::hang || symptom.detail == "callback-early")
+      reduce(specimen, {.any_of_its_kind = true});
     specimen.shrunk = !out_of_time();
     if (!specimen.shrunk) return;
 

@@ -8,8 +8,8 @@
 
 namespace clstress {
 
-// Makes new cases on a thread of its own, while the driver is busy with earlier ones. Weighing many
-// proposals for each operation takes about as long as a fast driver takes to run it.
+// Makes new cases on a thread of its own, while the driver is busy with earlier ones. Making a case
+// takes about half as long as a fast driver takes to run it.
 class Scout {
  public:
   // The cases depend on `seed` alone, and not on timing.

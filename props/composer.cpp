@@ -109,21 +109,30 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
 }
 
 std::optional<Op> Composer::choose(const OpKind& kind) {
-  constexpr int rivals = 7;
+  // More of them reach little more, and cost more than a fast driver does.
+  constexpr int rivals = 2;
   Guide* guide = b_.setup.guide;
   std::optional<Op> best = propose(kind);
   if (guide == nullptr || !best) return best;
   float highest = guide->appeal(b_.candidate(*best));
+  const auto consider = [&](Op rival) {
+    const float appeal = guide->appeal(b_.candidate(rival));
+    if (appeal <= highest) return;
+    highest = appeal;
+    best = std::move(rival);
+  };
   const Odds usual = swarm.odds;
   for (int n = 0; n < rivals; ++n) {
     swarm.odds = Odds::random(b_.draw, true);
-    std::optional<Op> rival = propose(kind);
-    const float appeal = rival ? guide->appeal(b_.candidate(*rival)) : highest;
-    if (appeal <= highest) continue;
-    highest = appeal;
-    best = std::move(rival);
+    if (std::optional<Op> rival = propose(kind)) consider(std::move(*rival));
   }
   swarm.odds = usual;
+  if (is_command(kind)) {
+    Op reordered = *best;
+    reordered.set(field::event, 0).set(field::queue, pick<Queue>()->id).events.clear();
+    propose_ordering(reordered);
+    consider(std::move(reordered));
+  }
   guide->note(b_.candidate(*best));
   return best;
 }
@@ -133,11 +142,12 @@ bool Composer::order_after(Op& op, const Access& earlier) {
   const Event* event = model.find<Event>(earlier.event);
   const Queue& queue = *model.find<Queue>(earlier.queue);
   const bool has_event = event != nullptr && event->references > 0;
-  if (has_event && b_.draw.one_in(4)) {
+  const bool barriers = swarm.has(op::barrier);
+  const bool marker_will_do = model.find<Queue>(op.id(field::queue))->in_order();
+  if (has_event && (barriers || marker_will_do) && b_.draw.one_in(4)) {
     // The command's queue waits, instead of the command.
-    const bool marker_will_do =
-        model.find<Queue>(op.id(field::queue))->in_order() && b_.draw.one_in(2);
-    Op hold(marker_will_do ? op::marker : op::barrier, {{field::queue, op[field::queue]}});
+    Op hold(!barriers || (marker_will_do && b_.draw.one_in(2)) ? op::marker : op::barrier,
+            {{field::queue, op[field::queue]}});
     hold.events = {event->id};
     return b_.try_add(hold);
   }
@@ -146,7 +156,7 @@ bool Composer::order_after(Op& op, const Access& earlier) {
     return true;
   }
   if (queue.references == 0) return false;
-  if (queue.id == op[field::queue] && b_.draw.one_in(2)) {
+  if (barriers && queue.id == op[field::queue] && b_.draw.one_in(2)) {
     return b_.try_add(Op(op::barrier, {{field::queue, queue.id}}));
   }
   if (queue.in_order() && b_.draw.one_in(2)) {
@@ -157,7 +167,7 @@ bool Composer::order_after(Op& op, const Access& earlier) {
     return b_.try_add(Op(op::finish, {{field::queue, queue.id}}));
   }
   op.events.push_back(b_.new_id());
-  return b_.try_add(Op(b_.draw.one_in(4) ? op::barrier : op::marker,
+  return b_.try_add(Op(barriers && b_.draw.one_in(4) ? op::barrier : op::marker,
                        {{field::queue, queue.id}, {field::event, op.events.back()}}));
 }
 

@@ -101,5 +101,6 @@ class Composer {
 };
 
 void build_sequence(Builder& builder);
+void build_dependencies(Builder& builder);
 
 }  // namespace clstress

@@ -47,14 +47,27 @@ void Composer::ask_about_everything() {
     const Queue* queue = model.find<Queue>(id);
     if (queue != nullptr && queue->references > 0) b_.try_add(Op(op::finish, {{field::queue, id}}));
   }
+  // A query costs next to nothing, and each is of a state that was dear to reach.
+  const auto ask = [&](Id id, Question question, u64 percent) {
+    if (swarm.has(op::query) && b_.draw.percent(percent))
+      b_.try_add(Op(op::query, {{field::object, id}, {field::what, question}}));
+  };
+  const bool times = swarm.has(op::profile) || b_.draw.one_in(2);
   for (const Id id : objects) {
-    const Event* event = model.find<Event>(id);
-    if (swarm.has(op::profile) && event != nullptr && event->references > 0 && !event->is_user() &&
-        model.find<Queue>(event->queue)->profiled()) {
-      b_.try_add(Op(op::profile, {{field::of_event, id}}));
+    if (const Buffer* buffer = model.find<Buffer>(id);
+        buffer != nullptr && buffer->references > 0) {
+      for (u64 question = 0; question < static_cast<u64>(Question::queue); ++question)
+        ask(id, static_cast<Question>(question), buffer->parent != 0 ? 50 : 10);
     }
+    const Event* event = model.find<Event>(id);
+    if (event == nullptr || event->references == 0) continue;
+    ask(id, Question::type, 80);
+    ask(id, Question::queue, 20);
+    ask(id, Question::context, 5);
+    if (event->is_user() || model.is_complete(*event)) ask(id, Question::status, 10);
+    if (times && !event->is_user() && model.find<Queue>(event->queue)->profiled())
+      b_.try_add(Op(op::profile, {{field::of_event, id}}));
   }
-  for (u64 n = swarm.has(op::query) ? b_.draw.below(16) : 0; n > 0; --n) step(op::query);
 }
 
 // The end of a case reads only their parents, which would not show a sub-buffer that has gone

@@ -123,7 +123,11 @@ bool Composer::propose_transfer(Op& op) {
     const Buffer* other = pick<Buffer>([&, &first = dst](const Buffer& b) {
       return b.storage != first->storage && b.size <= swarm.size_cap;
     });
-    if (other != nullptr && draw.one_in(3)) op.set(field::also, other->id);
+    if (other != nullptr && draw.one_in(2)) {
+      const bool last = draw.one_in(2);
+      op.set(field::buffer, last ? other->id : dst->id)
+          .set(field::also, last ? dst->id : other->id);
+    }
   }
   op.set(field::offset, to.offset).set(field::size, to.size).set(field::pattern, unit);
   return true;
@@ -137,8 +141,10 @@ bool Composer::propose_rect(Op& op) {
   const bool within = op.is(op::copy_rect) && src->aliases(*dst);
   const u64 room = std::min({src->size, dst->size, std::max<u64>(swarm.size_cap, 1)});
   u64 left = std::max<u64>(room / draw.pick({within ? 2U : 1U, 2, 4, 16}), 1);
-  // The model's cost grows with the rows, so many rows are rare.
-  const u64 most_rows = draw.one_in(60) ? 70'000 : draw.one_in(8) ? 600 : 24;
+  // The model's cost grows with the rows, so many rows are rare. In a sparse buffer each of them
+  // would fault in a page and be read back on its own.
+  const bool sparse = std::max(src->size, dst->size) > largest_whole_read;
+  const u64 most_rows = sparse ? 24 : draw.one_in(60) ? 70'000 : draw.one_in(8) ? 600 : 24;
   const u64 rows = std::min(left, most_rows);
   const u64 depth =
       draw.one_in(2) ? 1 : draw.edge(1, draw.one_in(8) ? rows : std::min<u64>(rows, 5));

@@ -40,6 +40,16 @@ void build_burst(Builder& builder) {
   }
 }
 
+// Left to chance, a command seldom has a sub-buffer, an unusual queue, a wait list and some size
+// all at once. Here each is about as likely as not.
+void crowd(Builder& builder, Swarm& swarm) {
+  swarm.odds.wait = 60;
+  swarm.odds.event = 85;
+  swarm.odds.blocking = std::min<u64>(swarm.odds.blocking, 15);
+  swarm.odds.same_buffer = std::min<u64>(swarm.odds.same_buffer, 30);
+  if (builder.setup.max_size == 0) swarm.size_cap = std::max(swarm.size_cap, 18 * KiB);
+}
+
 }  // namespace
 
 void build_sequence(Builder& builder) {
@@ -48,15 +58,24 @@ void build_sequence(Builder& builder) {
     build_burst(builder);
     return;
   }
+  if (builder.setup.max_size == 0 && draw.one_in(8)) {
+    build_dependencies(builder);
+    return;
+  }
   Composer composer(builder);
-  const Swarm& swarm = composer.swarm;
-  for (u64 n = draw.between(1, 3); n > 0; --n) composer.step(op::buffer);
+  Swarm& swarm = composer.swarm;
+  const bool crowded = draw.one_in(3);
+  if (crowded) crowd(builder, swarm);
+  for (u64 n = draw.between(crowded ? 2 : 1, 3); n > 0; --n) composer.step(op::buffer);
   for (const OpKind* kind : {&op::queue, &op::sub_buffer, &op::user_event}) {
-    for (u64 n = swarm.has(*kind) ? draw.between(1, 2) : 0; n > 0; --n) composer.step(*kind);
+    const u64 usual = swarm.has(*kind) ? draw.between(1, 2) : 0;
+    for (u64 n = crowded && kind != &op::user_event ? draw.between(2, 4) : usual; n > 0; --n)
+      composer.step(*kind);
   }
   if (swarm.has(op::profile) && !swarm.has(op::queue)) composer.step(op::queue);
   const u64 longest = swarm.size_cap > MiB ? 8 : draw.one_in(100) ? 300 : 36;
-  for (u64 n = draw.between(2, longest); n > 0; --n) composer.step(composer.pick_kind());
+  for (u64 n = draw.between(crowded ? longest / 2 : 2, longest); n > 0; --n)
+    composer.step(composer.pick_kind());
   composer.inspect();
 }
 

@@ -40,6 +40,19 @@ void pass::shorten_wait_lists(Reducer& reducer) {
   }
 }
 
+// A wait list may only be there to keep two commands from racing.
+void pass::wait_on_the_host(Reducer& reducer) {
+  const std::vector<Op>& ops = reducer.best().ops;
+  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
+    const Id event = ops[i].id(field::event);
+    if (event == 0) continue;
+    reducer.attempt_edit([&](Case& c) {
+      for (Op& op : c.ops) std::erase(op.events, event);
+      finish_after(c, i);
+    });
+  }
+}
+
 void pass::merge_commands(Reducer& reducer) {
   const std::vector<Op>& ops = reducer.best().ops;
   for (std::size_t gone = 0; gone < ops.size() && ops.size() <= short_case; ++gone) {

@@ -1,4 +1,4 @@
-// Passes that describe the same bytes in a simpler way, which changes several fields at once.
+// Passes that say the same in a simpler way, which changes several fields at once.
 #include "core/ops/ops.hpp"
 #include "core/ops/rect.hpp"
 #include "core/reduce/edits.hpp"
@@ -46,6 +46,35 @@ void pass::simplify_rectangles(Reducer& reducer) {
     simplify_origin(reducer, i, field::src_side);
     simplify_origin(reducer, i, field::dst_side);
     flatten(reducer, i);
+  }
+}
+
+// A buffer has its contents either from its creation or from a command, and a sub-buffer has its
+// flags either of its own or from its parent.
+void pass::settle_at_creation(Reducer& reducer) {
+  const std::vector<Op>& ops = reducer.best().ops;
+  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
+    if (!ops[i].is(op::buffer)) continue;
+    const Op buffer = ops[i];
+    const auto alloc = buffer.as<Alloc>(field::alloc);
+    for (std::size_t user = i + 1; user < ops.size(); ++user) {
+      const bool child = ops[user][field::parent] == buffer[field::new_buffer];
+      for (const Field* flag : {&field::access, &field::host}) {
+        if (!child || ops[i][*flag] == 0) continue;
+        reducer.attempt_edit([&](Case& c) {
+          c.ops[user].set(*flag, c.ops[i][*flag]);
+          c.ops[i].set(*flag, 0);
+        });
+      }
+      if (alloc != Alloc::alloc || !ops[user].has(field::seed) || !is_command(*ops[user].kind))
+        continue;
+      if (reducer.attempt_edit([&](Case& c) {
+            c.ops[i].set(field::alloc, Alloc::alloc_copy);
+            erase_ops(c, user, 1, true);
+          })) {
+        break;
+      }
+    }
   }
 }
 

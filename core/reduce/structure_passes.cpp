@@ -46,7 +46,8 @@ bool attempt_settled(Reducer& reducer, std::size_t index, Edit edit) {
   Case candidate = reducer.best();
   edit(candidate);
   if (reducer.attempt(candidate)) return true;
-  if (candidate.ops[index][field::event] == 0) return false;
+  if (candidate.ops[index][field::event] + reducer.best().ops[index][field::blocking] == 0)
+    return false;
   finish_after(candidate, index);
   return reducer.attempt(std::move(candidate));
 }
