@@ -29,6 +29,13 @@ class Layer:
             "CLSTRESS_FAULTS": ",".join(fault.name for fault in faults),
         }
 
-    def status(self, command: Sequence[str | Path], faults: Sequence[Fault]) -> int:
-        environment = self.environment(faults)
-        return subprocess.run(command, env=environment, capture_output=True, check=False).returncode
+    def run(
+        self, command: Sequence[object], faults: Sequence[Fault]
+    ) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            [str(word) for word in command],
+            env=self.environment(faults),
+            capture_output=True,
+            text=True,
+            check=False,
+        )

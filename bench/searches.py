@@ -46,22 +46,28 @@ class Searcher:
     whole: bool
     reproducers: bool
 
-    def replay_fails(self, case: Path, faults: Sequence[Fault]) -> bool:
+    def recurs(self, finding: Finding, out: Path, faults: Sequence[Fault]) -> bool:
+        """Whether its minimal case fails in the same way with these faults."""
         # The run has already waited out a hang.
-        command = [self.layer.build / "clstress", "replay", "--timeout", "1s", case]
-        return self.layer.status([str(word) for word in command], faults) != 0
+        command = [
+            self.layer.build / "clstress",
+            "replay",
+            "--timeout",
+            "1s",
+            out / finding["case"],
+        ]
+        return f"FOUND  {finding['kind']}:" in self.layer.run(command, faults).stdout
 
     def blame(self, out: Path, faults: Sequence[Fault]) -> dict[Fault, list[Finding]]:
-        """A finding is a fault's if its minimal case passes without the fault."""
+        """A finding is a fault's if its minimal case does not fail so without the fault."""
         blamed: dict[Fault, list[Finding]] = {fault: [] for fault in faults}
         for finding in json.loads((out / "summary.json").read_text())["findings"]:
-            case = out / finding["case"]
-            if finding["known"] or not case.exists():
+            if finding["known"] or not (out / finding["case"]).exists():
                 continue
             culprits = [
                 fault
                 for fault in faults
-                if not self.replay_fails(case, [other for other in faults if other != fault])
+                if not self.recurs(finding, out, [other for other in faults if other != fault])
             ]
             for fault in culprits:
                 blamed[fault].append(finding)
@@ -72,7 +78,7 @@ class Searcher:
     def check_reproducer(self, source: Path, fault: Fault) -> bool:
         program = source.with_suffix("")
         subprocess.run(["cc", source, "-lOpenCL", "-o", program], check=True)
-        statuses = (self.layer.status([program], [fault]), self.layer.status([program], []))
+        statuses = tuple(self.layer.run([program], each).returncode for each in ([fault], []))
         if statuses != (1, 0):
             print(f"{fault.name}: its reproducer exits {statuses}, not (1, 0)", file=sys.stderr)
         return statuses == (1, 0)

@@ -12,11 +12,26 @@ namespace {
 Launch target_launch(std::size_t property, const std::string& device) {
   // The supervisor watches for crashes, hangs and growth, and must see the real signal.
   // With this many features the entropic schedule would take most of the time.
-  return {{fuzz_target(property).string(), std::string(worker_flag), "-handle_segv=0",
-           "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0", "-handle_int=0",
-           "-handle_term=0", "-timeout=0", "-rss_limit_mb=0", "-malloc_limit_mb=0",
-           "-detect_leaks=0", "-verbosity=0", "-report_slow_units=1000000", "-use_cmp=0",
-           "-entropic=0", "-reload=30", fmt::format("-max_len={}", sizeof(InFlight))},
+  return {{fuzz_target(property).string(),
+           std::string(worker_flag),
+           "-handle_segv=0",
+           "-handle_bus=0",
+           "-handle_abrt=0",
+           "-handle_ill=0",
+           "-handle_fpe=0",
+           "-handle_int=0",
+           "-handle_term=0",
+           "-timeout=0",
+           "-rss_limit_mb=0",
+           "-malloc_limit_mb=0",
+           "-detect_leaks=0",
+           "-verbosity=0",
+           "-report_slow_units=1000000",
+           "-use_cmp=0",
+           "-entropic=0",
+           "-reload=30",
+           "-exact_artifact_path=/dev/null",
+           fmt::format("-max_len={}", sizeof(InFlight))},
           device,
           &cancelled};
 }

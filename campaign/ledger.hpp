@@ -74,7 +74,10 @@ class Ledger {
 
  private:
   void fill(Finding& finding, const PlannedCase& planned, const Failure& failure) const;
+  // In repeats.cpp.
+  void learn(Entry& entry, const Incident& incident, const Specimen* specimen);
   void note_repeat(Entry& entry, const Incident& incident, double cost);
+  void fade_detours(double now);
 
   Context& context_;
   std::optional<Folder> folder_;

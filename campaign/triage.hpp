@@ -51,15 +51,18 @@ class Triage {
   u64 executions = 0;
 
  private:
+  static constexpr u64 replays = 10;
   struct Manner {
     bool always_fresh = false;
     bool gives_up_if_long = false;
     bool any_of_its_kind = false;  // the detail of the symptom may change
   };
 
+  [[nodiscard]] bool out_of_time() const;
   Verdict run(const Case& c, const Plan& plan, u64 repeat, double seconds = HUGE_VAL);
   Verdict run_for(const PlannedCase& planned, double seconds);
   Verdict run_after_history(const Incident& incident, PlannedCase& planned);
+  // In shrinking.cpp.
   void shrink(Specimen& specimen);
   void shorten(Specimen& specimen, bool always_fresh);
   void reduce(Specimen& specimen, Manner manner);
@@ -67,7 +70,6 @@ class Triage {
   bool test(Theory theory, Specimen& specimen, u64 attempts = 1);
   void steady(Specimen& specimen);
   u64 runs_to_fail(const Specimen& specimen);
-  [[nodiscard]] bool out_of_time() const;
 
   Context& context_;
   Runner runner_;

@@ -116,7 +116,9 @@ void distort(Builder& builder, Op& op) {
   const u64 other = op[*draw.pick(op.kind->fields)];
   const u64 changed = draw.pick({0, value + 1, value + unit, value + unit, value - 1, value * 2,
                                  value * 3, value + draw.edge(1, 2 * value + 64) * unit,
-                                 value + 4 * GiB, value + (u64{1} << 63),
+                                 // Off its alignment, by a little or by a half.
+                                 value + draw.edge(1, unit), value - draw.edge(1, unit),
+                                 value + unit / 2, value + 4 * GiB, value + (u64{1} << 63),
                                  // Sums that wrap round to something small.
                                  -other, -other + draw.edge(0, other) / unit * unit, -unit, max_u64,
                                  max_u64 / std::max<u64>(other, 2) + 1});

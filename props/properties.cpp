@@ -69,7 +69,7 @@ constexpr std::array table{
              device_enqueue_matrix_size,
              build_device_enqueue_cell},
     Property{"sequence", 12, {}, build_sequence, 0, nullptr},
-    Property{"errors", 5, {}, build_errors, 0, nullptr, true},
+    Property{"errors", 9, {}, build_errors, 0, nullptr, true},
 };
 
 }  // namespace

@@ -96,6 +96,13 @@ bool theory::range_is_wrong(const Case& c, const Symptom& symptom, const Trial& 
   });
 }
 
+bool theory::refused_anyway(const Case& c, const Symptom& symptom, const Trial& trial) {
+  if (!has_invalid_call(c) || symptom.detail.find("-returns-") == std::string::npos) return false;
+  Case valid = c;
+  for (Op& op : valid.ops) op.set(field::invalid, Defect::none);
+  return offer(std::move(valid), FailureKind::wrong_status, trial);
+}
+
 bool theory::needs_completion(const Case& c, const Symptom& symptom, const Trial& trial) {
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     if (c.ops[i][field::event] == 0) continue;

@@ -20,6 +20,8 @@ namespace theory {
 bool runs_too_soon(const Case& c, const Symptom& symptom, const Trial& trial);
 // A kernel's wrong data comes of its range. Each rewrite has the probe run over one such range.
 bool range_is_wrong(const Case& c, const Symptom& symptom, const Trial& trial);
+// An invalid call gets the wrong error because the driver refuses the valid one too.
+bool refused_anyway(const Case& c, const Symptom& symptom, const Trial& trial);
 // A failure comes and goes because it needs some command to be complete. Each rewrite waits for
 // one.
 bool needs_completion(const Case& c, const Symptom& symptom, const Trial& trial);

@@ -158,6 +158,22 @@ void pass::reset_choices(Reducer& reducer) {
   }
 }
 
+// One time in 256 the wrong byte happens to be right, and a setting seems to matter that does not.
+void pass::reset_with_other_bytes(Reducer& reducer) {
+  constexpr u64 other = 5;
+  const auto optional = [](const Field& field) {
+    return !field.required && (field.is_number() || is_setting(field));
+  };
+  for (const Place& place : places(reducer.best(), optional)) {
+    reducer.attempt_edit([&](Case& c) {
+      c.ops[place.op].set(*place.field, place.field->simplest);
+      for (u64 next = other; Op & op : c.ops) {
+        if (op.has(field::seed) && op[field::seed] < other) op.set(field::seed, next++);
+      }
+    });
+  }
+}
+
 void pass::lower_numbers(Reducer& reducer) {
   for (std::size_t i = reducer.best().ops.size(); i-- > 0;) {
     std::vector<Place> own = numbers(reducer.best());

@@ -71,6 +71,7 @@ void settle_at_creation(Reducer& reducer);
 void merge_commands(Reducer& reducer);
 void simplify_rectangles(Reducer& reducer);
 void widen_elements(Reducer& reducer);
+void reset_with_other_bytes(Reducer& reducer);
 void lower_numbers_together(Reducer& reducer);
 }  // namespace pass
 

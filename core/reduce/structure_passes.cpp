@@ -67,13 +67,16 @@ bool try_simpler_command(Reducer& reducer, std::size_t index) {
         })) {
       return true;
     }
-    if (kind != &op::fill && kind != &op::kernel_store) continue;
+    if (kind == &op::marker) continue;
     // The failure may need just some command with real work in it.
     const Id buffer = highest_id(reducer.best()) + 1;
-    other.set(field::buffer, buffer).set(field::offset, 0).set(field::size, 1).set(field::type, 0);
+    other.set(field::buffer, buffer).set(field::dst, buffer).set(field::src, buffer + 1);
+    other.set(field::offset, 0).set(field::src_offset, 0).set(field::dst_offset, 0);
+    other.set(field::size, 1).set(field::type, 0);
     if (reducer.attempt_edit([&](Case& c) {
           c.ops[index] = other;
-          c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, buffer}}));
+          for (Id id = buffer; id <= buffer + (other.has(field::src) ? 1 : 0); ++id)
+            c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, id}}));
         })) {
       return true;
     }
@@ -102,6 +105,20 @@ void try_marker_for_user_event(Reducer& reducer, std::size_t index) {
     std::erase_if(
         c.ops, [&](const Op& op) { return op.is(op::set_event) && op[field::of_event] == event; });
   });
+}
+
+// Releasing a parent may only be there to have the end of the case read its sub-buffer.
+void try_read_for_release(Reducer& reducer, std::size_t index) {
+  for (const Op& child : std::vector(reducer.best().ops)) {
+    if (!child.is(op::sub_buffer)) continue;
+    if (reducer.attempt_edit([&](Case& c) {
+          erase_ops(c, index, 1, false);
+          c.ops.push_back(Op(op::read, {{field::buffer, child[field::new_buffer]},
+                                        {field::size, child[field::size]}}));
+        })) {
+      return;
+    }
+  }
 }
 
 }  // namespace
@@ -231,6 +248,8 @@ void pass::use_simpler_operations(Reducer& reducer) {
       try_simpler_wait(reducer, i);
     } else if (op.is(op::user_event)) {
       try_marker_for_user_event(reducer, i);
+    } else if (op.is(op::release)) {
+      try_read_for_release(reducer, i);
     }
   }
 }

@@ -99,6 +99,54 @@ class Planted(SystemTest):
         self.assertEqual(finding["operations"], 2)
         self.execute(self.compile(self.dir / "out" / finding["reproducer"]), status=1, env=env)
 
+    def shrunk(self, fault: str, *lines: str) -> list[str]:
+        """The signature and the minimal case."""
+        case = self.write("found.clcase", "\n".join(["clcase 1", *lines]))
+        result = self.clstress("shrink", case, status=1, env=faults(fault))
+        return [result.stderr.splitlines()[0], *result.stdout.splitlines()[1:]]
+
+    def test_a_counter_that_runs_over_shrinks_to_a_repeat(self) -> None:
+        writes = (f"write buffer=b offset={1000 * i} size=1000 seed={i + 1}" for i in range(1100))
+        name, repeat, *case = self.shrunk("write-staging-wrap", "buffer id=b size=1100000", *writes)
+        self.assertEqual(name, "wrong-data:contents:write")
+        self.assertGreater(int(repeat.removeprefix("repeat ")), 2**20 / 1000)
+        self.assertEqual(case, ["buffer id=b0 size=1000", "write buffer=b0 size=1000 seed=1"])
+
+    def test_a_race_is_reported_as_the_dependency_that_was_missed(self) -> None:
+        name, *case = self.shrunk(
+            "read-ignores-other-queue",
+            "buffer id=b size=16777216",
+            "queue id=q out-of-order=yes",
+            "fill buffer=b size=16777216 seed=1 queue=q event=e",
+            "read buffer=b offset=16777200 size=16 wait=e",
+        )
+        self.assertTrue(name.startswith("wrong-order:ran-early:marker.wait+read.wait"), name)
+        self.assertEqual(len(case), 5)
+
+    def test_ways_to_a_complete_event_have_one_name(self) -> None:
+        callback = "callback event=e on=submitted"
+        ways = [
+            ["user-event id=e", "set-event event=e"],
+            ["buffer id=b size=9", "write buffer=b size=9 blocking=yes event=e"],
+        ]
+        names = {self.shrunk("callback-given-current-status", *way, callback)[0] for way in ways}
+        self.assertEqual(names, {"wrong-status:callback-status:marker+callback.on=running"})
+
+    def test_the_benchmark_scores_other_programs(self) -> None:
+        (self.dir / "suite").mkdir()
+        for name, fault in [
+            ("cl-api-a", "copy-offset-crash"),
+            ("cl-custom-b", "fill-wide-pattern-short"),
+        ]:
+            self.clstress("export", self.write("one.clcase", MINIMA[fault]), "-o", "one.c")
+            self.compile(self.dir / "one.c").rename(self.dir / "suite" / name)
+        bench = [ROOT / "bench/faults.py", "--build", BUILD, "--piglit", "suite", "--searches"]
+        rows = self.execute(*bench).stdout.splitlines()
+        self.assertEqual(
+            [row.split()[1] for row in rows if row.endswith("| yes |")],
+            ["copy-offset-crash", "fill-wide-pattern-short"],
+        )
+
     def test_two_faults_are_two_findings(self) -> None:
         env = faults("fill-wide-pattern-short", "fill-word-overrun")
         self.clstress(

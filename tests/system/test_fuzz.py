@@ -31,6 +31,7 @@ class Fuzz(SystemTest):
         ]
         self.assertIn(MINIMA["copy-offset-crash"], minima)
         self.assertIn(MINIMA["fill-offset-hang"], minima)
+        self.assertEqual(list(self.dir.glob("crash-*")), [])
 
     def test_the_corpus_persists_and_can_be_minimised(self) -> None:
         def inputs() -> set[str]:

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/case/text.hpp"
+#include "core/ops/rect.hpp"
 #include "core/reduce/signature.hpp"
 #include "core/reduce/trigger.hpp"
 #include "props/source.hpp"
@@ -58,6 +59,23 @@ TEST(Reducer, SeparatesBuffersThatNeedNotBeOne) {
   EXPECT_EQ(minima([](const Op& op, const Facts&) { return op.is(op::copy); }),
             std::set<std::string>{
                 "clcase 1\nbuffer id=b0 size=1\nbuffer id=b1 size=1\ncopy src=b0 dst=b1 size=1\n"});
+}
+
+TEST(Reducer, BringsARangeBackToTheFirstBoundary) {
+  EXPECT_EQ(minima([](const Op& op, const Facts& facts) {
+              return op.is(op::write) && facts.size <= 128 &&
+                     facts.offset % 4096 + facts.size > 4096;
+            }),
+            std::set<std::string>{
+                "clcase 1\nbuffer id=b0 size=4097\nwrite buffer=b0 offset=3969 size=128\n"});
+}
+
+TEST(Reducer, MovesAnOriginIntoX) {
+  EXPECT_EQ(minima([](const Op& op, const Facts&) {
+              return op.is(op::read_rect) && rect_of(op, field::dst_side).begin() > 0;
+            }),
+            std::set<std::string>{
+                "clcase 1\nbuffer id=b0 size=1\nread-rect buffer=b0 width=1 dst-x=1\n"});
 }
 
 TEST(Reducer, StopsWhenTheBudgetIsSpent) {
