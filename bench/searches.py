@@ -88,6 +88,8 @@ class Searcher:
     ) -> dict[Fault, list[Finding]]:
         command = [str(self.layer.build / "clstress"), *COMMANDS[search], "--seed", str(seed)]
         command += ["--time", f"{self.seconds}s", "--known", str(self.known), "--out", str(out)]
+        # This only shortens the wait before a hang that has been found is reported.
+        command += ["--timeout", "1s"]
         with subprocess.Popen(
             command,
             env=self.layer.environment(faults),

@@ -103,7 +103,7 @@ struct Ledger::Entry {
   std::string original_text = {};
   std::string name = {};  // its signature, once that is known
   std::vector<std::pair<Symptom, Trigger>> triggers = {};
-  // Steered around until the entry is named, so that a bug does not stall its own shrinking.
+  // Steered around while the case is shrunk, so that the search does not keep falling over it.
   std::optional<Trigger> precaution = {};
   std::vector<u32> looks = {};
   std::vector<Incident> suspects = {};  // what is counted against it, until it is published

@@ -12,6 +12,8 @@ constexpr std::size_t max_suspects = 256;
 // Steering aims to lose no more than this share of the time to each known bug.
 constexpr double share_per_bug = 0.004;
 constexpr u64 strongest_detour = 1 << 16;
+// A crash may surface in a call that nearly every case has, so a guess must not stand for long.
+constexpr double precaution_seconds = 3;
 
 }  // namespace
 
@@ -117,6 +119,10 @@ std::optional<std::vector<Detour>> Ledger::detours(u64& version) {
 
 void Ledger::fade_detours(double now) {
   for (Entry& entry : entries_) {
+    if (entry.precaution && now > entry.finding.found_after + precaution_seconds) {
+      entry.precaution.reset();
+      ++detour_version_;
+    }
     // A detour that is no longer needed fades, so that it does not hide what lies behind it.
     if (entry.one_in > 1 && now - entry.last_repeat > 2 * entry.cost / share_per_bug) {
       entry.one_in /= 2;

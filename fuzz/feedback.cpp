@@ -11,7 +11,8 @@ void each_feature(const Traits& traits, Visit visit) {
   const std::span<const u64> all = traits.all();
   for (std::size_t a = 0; a < all.size(); ++a) {
     for (std::size_t b = a; b < all.size(); ++b) {
-      visit(static_cast<Feature>((all[a] + std::rotl(all[b], 23)) >> 48));
+      const u64 hash = all[a] + std::rotl(all[b], 23);
+      visit(static_cast<Feature>(hash >> (64 - std::countr_zero(feature_count))));
     }
   }
 }

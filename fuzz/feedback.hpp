@@ -6,8 +6,8 @@
 // feature is a pair of traits that one operation has together.
 namespace clstress {
 
-using Feature = std::uint16_t;
-inline constexpr std::size_t feature_count = 1 << 16;
+using Feature = u32;
+inline constexpr std::size_t feature_count = 1 << 18;
 
 // For libFuzzer to choose its corpus by. A feature may be listed more than once.
 std::vector<Feature> features_of(const Case& c);

@@ -27,11 +27,12 @@ std::set<std::string> minima(Bug bug) {
   Source source({{property_index("sequence")}, 1}, {});
   std::set<std::string> found;
   for (u64 index = 0, shrunk = 0; shrunk < 12; ++index) {
-    const PlannedCase original = source.make(index);
+    PlannedCase original = source.make(index);
+    for (u32 place = 0; Op & op : original.c.ops) op.origin = ++place;
     if (!strikes(bug, original.c, original.plan)) continue;
     const auto fails = [&](const Case& c, const Plan& plan) { return strikes(bug, c, plan); };
     PlannedCase minimal = Reducer(original, {}, fails, [] { return false; }).reduce();
-    EXPECT_TRUE(Trigger::of(minimal).matches(original.c, original.plan));
+    EXPECT_TRUE(Trigger::of(minimal, original).matches(original.c, original.plan));
     for (Op& op : minimal.c.ops) op.set(field::seed, 0);
     found.insert(format_case(minimal.c));
     ++shrunk;
