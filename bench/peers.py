@@ -3,8 +3,9 @@
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planted import Fault, Layer
@@ -89,6 +90,11 @@ class Peer:
         found: set[Fault] = set()
         for test in self.tests:
             left = [fault for fault in faults if fault not in found]
-            if left and self.outcome(test, left):
-                found |= self.caught_by(test, left, self.outcome(test, []))
+            if not left or not self.outcome(test, left):
+                continue
+            start = time.monotonic()
+            anyway = self.outcome(test, [])
+            # A hang is met again at every halving.
+            brief = replace(self, timeout=min(self.timeout, 2 + 4 * (time.monotonic() - start)))
+            found |= brief.caught_by(test, left, anyway)
         return found
