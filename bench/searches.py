@@ -58,11 +58,13 @@ class Searcher:
         ]
         return f"FOUND  {finding['kind']}:" in self.layer.run(command, faults).stdout
 
-    def blame(self, out: Path, faults: Sequence[Fault]) -> dict[Fault, list[Finding]]:
+    def blame(
+        self, out: Path, faults: Sequence[Fault], only: str | None = None
+    ) -> dict[Fault, list[Finding]]:
         """A finding is a fault's if its minimal case does not fail so without the fault."""
         blamed: dict[Fault, list[Finding]] = {fault: [] for fault in faults}
         for finding in json.loads((out / "summary.json").read_text())["findings"]:
-            if finding["known"] or not (out / finding["case"]).exists():
+            if finding["known"] or only not in (None, finding["signature"]):
                 continue
             culprits = [
                 fault
@@ -100,10 +102,7 @@ class Searcher:
             for line in process.stdout or []:
                 if self.whole or not line.startswith("FOUND"):
                     continue
-                named = {
-                    fault: [finding for finding in found if finding["signature"] in line]
-                    for fault, found in self.blame(out, faults).items()
-                }
+                named = self.blame(out, faults, line.split()[1])
                 if all(named.values()):
                     process.terminate()
                     process.communicate()

@@ -19,7 +19,7 @@ constexpr auto leanings = std::to_array<Leaning>({
     {&op::write, 10, 65},       {&op::read, 10, 65},       {&op::copy, 10, 65},
     {&op::migrate, 5, 40},      {&op::map, 8, 55},         {&op::unmap, 8, 100},
     {&op::write_rect, 10, 50},  {&op::read_rect, 10, 50},  {&op::copy_rect, 10, 50},
-    {&op::kernel_store, 8, 50}, {&op::kernel_copy, 8, 45}, {&op::ndrange, 3, 20},
+    {&op::kernel_store, 8, 50}, {&op::kernel_copy, 8, 45}, {&op::ndrange, 3, 40},
     {&op::buffer, 2, 75},       {&op::sub_buffer, 6, 65},  {&op::queue, 4, 75},
     {&op::flush, 2, 45},        {&op::finish, 2, 55},      {&op::wait, 4, 65},
     {&op::user_event, 5, 55},   {&op::set_event, 3, 95},   {&op::callback, 5, 40},

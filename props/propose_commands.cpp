@@ -158,7 +158,7 @@ bool Composer::propose_rect(Op& op) {
   const u64 dst_room = op.is(op::read_rect) ? host_room : dst->size;
   const Layout from = random_pitches(draw, op, field::src_side, within ? room : src_room);
   Layout to = from;
-  if (within || (from.slice * depth <= dst_room && draw.one_in(5))) {
+  if (within || (from.slice * depth <= dst_room && draw.one_in(3))) {
     op.set(field::dst_side.row_pitch, op[field::src_side.row_pitch]);
     op.set(field::dst_side.slice_pitch, op[field::src_side.slice_pitch]);
   } else {

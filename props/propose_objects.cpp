@@ -20,7 +20,8 @@ void Composer::propose_buffer(Op& op) {
     alloc = Alloc::none;
   }
   op.set(field::new_buffer, b_.new_id()).set(field::size, size).set(field::alloc, alloc);
-  if (draw.percent(swarm.odds.flags)) op.set(field::access, draw.between(1, 3));
+  // Kernel access binds few commands, so it can be common.
+  if (draw.percent(2 * swarm.odds.flags)) op.set(field::access, draw.between(1, 3));
   if (draw.percent(swarm.odds.flags)) op.set(field::host, draw.between(1, 3));
   // Half of the host arrays suit every type, so that kernels can use them.
   if (alloc == Alloc::use && draw.one_in(2)) op.set(field::skew, draw.skew(128));

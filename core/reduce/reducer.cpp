@@ -20,7 +20,7 @@ constexpr std::array structural_passes{pass::read_explicitly,    pass::mend_inva
                                        pass::merge_commands,     pass::wait_on_the_host,
                                        pass::settle_at_creation, pass::separate_buffers};
 constexpr std::array number_passes{pass::lower_numbers};
-constexpr std::array joint_passes{pass::simplify_rectangles, pass::widen_elements,
+constexpr std::array joint_passes{pass::simplify_rectangles, pass::drop_axes, pass::widen_elements,
                                   pass::reset_with_other_bytes, pass::lower_numbers_together};
 constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
                                                            number_passes, joint_passes};

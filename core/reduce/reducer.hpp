@@ -70,6 +70,7 @@ void wait_on_the_host(Reducer& reducer);
 void settle_at_creation(Reducer& reducer);
 void merge_commands(Reducer& reducer);
 void simplify_rectangles(Reducer& reducer);
+void drop_axes(Reducer& reducer);
 void widen_elements(Reducer& reducer);
 void reset_with_other_bytes(Reducer& reducer);
 void lower_numbers_together(Reducer& reducer);

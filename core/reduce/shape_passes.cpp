@@ -49,6 +49,23 @@ void pass::simplify_rectangles(Reducer& reducer) {
   }
 }
 
+// What matters about one axis may matter about any.
+void pass::drop_axes(Reducer& reducer) {
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    const Op op = reducer.best().ops[i];
+    const u64 dimensions = op[field::dimensions];
+    for (u64 gone = 0; dimensions > 1 && gone < dimensions; ++gone) {
+      Op flatter = op;
+      flatter.set(field::dimensions, dimensions - 1);
+      for (const auto* axes : {&field::global_size, &field::local_size, &field::global_offset}) {
+        for (u64 d = gone; d < dimensions; ++d)
+          flatter.set((*axes)[d], d + 1 < dimensions ? op[(*axes)[d + 1]] : (*axes)[d].simplest);
+      }
+      if (reducer.attempt_edit([&](Case& c) { c.ops[i] = flatter; })) break;
+    }
+  }
+}
+
 // A buffer has its contents either from its creation or from a command, and a sub-buffer has its
 // flags either of its own or from its parent.
 void pass::settle_at_creation(Reducer& reducer) {
