@@ -53,6 +53,27 @@ void pass::wait_on_the_host(Reducer& reducer) {
   }
 }
 
+// A command may only be passing a user event's hold on to the next, and the end of a case sets user
+// events in the order of their creation.
+void pass::hold_directly(Reducer& reducer) {
+  const std::vector<Op>& ops = reducer.best().ops;
+  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
+    const Op op = ops[i];
+    if (op.is(op::set_event)) {
+      reducer.attempt_edit([&](Case& c) {
+        erase_ops(c, i, 1, false);
+        std::ranges::stable_partition(
+            c.ops, [&](const Op& other) { return other[field::new_event] == op[field::of_event]; });
+      });
+    } else if (op[field::event] != 0 && op.events.size() == 1) {
+      reducer.attempt_edit([&](Case& c) {
+        substitute(c, op.id(field::event), op.events.front());
+        c.ops[i].set(field::event, 0).events.clear();
+      });
+    }
+  }
+}
+
 void pass::merge_commands(Reducer& reducer) {
   const std::vector<Op>& ops = reducer.best().ops;
   for (std::size_t gone = 0; gone < ops.size() && ops.size() <= short_case; ++gone) {

@@ -14,11 +14,11 @@ using Pass = void (*)(Reducer&);
 // A group runs only when those before it have nothing more to offer. The last is quadratic.
 constexpr std::array cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
                                   pass::merge_objects, pass::reset_choices};
-constexpr std::array structural_passes{pass::read_explicitly,    pass::mend_invalid_calls,
-                                       pass::rearrange,          pass::use_simpler_operations,
-                                       pass::move_commands,      pass::delete_pairs,
-                                       pass::merge_commands,     pass::wait_on_the_host,
-                                       pass::settle_at_creation, pass::separate_buffers};
+constexpr std::array structural_passes{
+    pass::read_explicitly,        pass::mend_invalid_calls, pass::rearrange,
+    pass::use_simpler_operations, pass::move_commands,      pass::delete_pairs,
+    pass::merge_commands,         pass::hold_directly,      pass::wait_on_the_host,
+    pass::settle_at_creation,     pass::separate_buffers};
 constexpr std::array number_passes{pass::lower_numbers};
 constexpr std::array joint_passes{pass::simplify_rectangles, pass::drop_axes, pass::widen_elements,
                                   pass::reset_with_other_bytes, pass::lower_numbers_together};

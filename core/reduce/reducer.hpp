@@ -66,6 +66,7 @@ void delete_pairs(Reducer& reducer);
 void separate_buffers(Reducer& reducer);
 void use_simpler_operations(Reducer& reducer);
 void move_commands(Reducer& reducer);
+void hold_directly(Reducer& reducer);
 void wait_on_the_host(Reducer& reducer);
 void settle_at_creation(Reducer& reducer);
 void merge_commands(Reducer& reducer);
