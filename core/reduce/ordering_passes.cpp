@@ -62,8 +62,9 @@ void pass::hold_directly(Reducer& reducer) {
     if (op.is(op::set_event)) {
       reducer.attempt_edit([&](Case& c) {
         erase_ops(c, i, 1, false);
-        std::ranges::stable_partition(
+        const auto created = std::ranges::find_if(
             c.ops, [&](const Op& other) { return other[field::new_event] == op[field::of_event]; });
+        if (created != c.ops.end()) std::rotate(c.ops.begin(), created, std::next(created));
       });
     } else if (op[field::event] != 0 && op.events.size() == 1) {
       reducer.attempt_edit([&](Case& c) {

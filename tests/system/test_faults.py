@@ -123,6 +123,16 @@ class Planted(SystemTest):
         self.assertTrue(name.startswith("wrong-order:ran-early:marker.wait+read.wait"), name)
         self.assertEqual(len(case), 5)
 
+    def test_a_hold_that_is_passed_on_becomes_a_direct_one(self) -> None:
+        name, *_ = self.shrunk(
+            "unmap-event-complete-early",
+            "buffer id=b size=1",
+            "user-event id=g",
+            "map id=m buffer=b size=1 wait=g event=e",
+            "unmap mapping=m wait=e event=f",
+        )
+        self.assertEqual(name, "wrong-order:ran-early:map+unmap.wait+user-event")
+
     def test_ways_to_a_complete_event_have_one_name(self) -> None:
         callback = "callback event=e on=submitted"
         ways = [
