@@ -23,6 +23,11 @@ std::optional<std::string> Inquiry::as_repeat(const Incident& incident, double c
   return ledger_.count_repeat(incident, cost, has_time);
 }
 
+// Replays of listed bugs would take much of a short run, and tell nothing new.
+bool Inquiry::is_worth_rating(const std::string& name, const Specimen& specimen) const {
+  return specimen.attempts > 1 || context_.known.find(name) == nullptr;
+}
+
 std::optional<std::string> Inquiry::handle(const Incident& incident) {
   ledger_.with_summary([](Summary& summary) { ++summary.judged; });
   return investigate(triage_, ledger_.open(incident), incident, 0, nullptr);
@@ -99,7 +104,9 @@ std::optional<std::string> Inquiry::investigate(Triage& triage, Ledger::Ticket t
                                       : signature(specimen.failure.symptom, "unshrunk");
   };
   triage.shrink_and_rate(specimen, [&] {
-    return !cut_short() && !is_hang(specimen.failure) && !ledger_.has(name_now());
+    const std::string name = name_now();
+    return !cut_short() && !is_hang(specimen.failure) && !ledger_.has(name) &&
+           is_worth_rating(name, specimen);
   });
   if (cut_short()) return std::nullopt;
 
@@ -129,7 +136,7 @@ void Inquiry::confirm_hang(Ledger::Ticket ticket, Specimen specimen, const Speci
         return context_.known.find(signature(symptom, planned)) != nullptr ||
                Triage(context_).run_patiently(planned, repeat).fails_with(symptom);
       });
-  own.rate(specimen);
+  if (is_worth_rating(signature(symptom, specimen.planned), specimen)) own.rate(specimen);
   own.rest();
   if (hangs.get()) {
     ledger_.publish(ticket, specimen);

@@ -28,6 +28,7 @@ class Inquiry {
   void finish();
 
  private:
+  [[nodiscard]] bool is_worth_rating(const std::string& name, const Specimen& specimen) const;
   std::optional<std::string> as_repeat(const Incident& incident, double cost);
   std::optional<std::string> investigate(Triage& triage, Ledger::Ticket ticket,
                                          const Incident& incident, double cost,

@@ -50,20 +50,23 @@ void Triage::reduce(Specimen& specimen, Manner manner) {
         return cancelled || out_of_time() || (manner.gives_up_if_long && stalled);
       });
   reducer.thrifty = specimen.attempts >= rare_repeat;
-  specimen.planned = std::move(reducer).reduce();
+  specimen.planned = std::move(reducer).reduce(specimen.failure.op);
   if (flaky) specimen.attempts = effort.saved_attempts(specimen.planned.plan);
 }
 
 // A case that stays long may need only that many calls, which repeating a short one gives too.
+// Or it is a race that has grown rare.
 void Triage::shorten(Specimen& specimen, bool always_fresh) {
   if (specimen.attempts == 1) {
     reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
     const u64 needed = is_long(specimen.planned.c) ? runs_to_fail(specimen) : 0;
     if (needed == 0) return;
-    specimen.attempts = certainty * needed;
-    reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
-    if (!is_long(specimen.planned.c)) return;
-    specimen.attempts = needed == 1 ? 1 : certainty * needed;
+    if (needed == 1 || !test(theory::runs_too_soon, specimen)) {
+      specimen.attempts = certainty * needed;
+      reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
+      if (!is_long(specimen.planned.c)) return;
+      specimen.attempts = needed == 1 ? 1 : certainty * needed;
+    }
   }
   reduce(specimen, {.always_fresh = always_fresh});
 }

@@ -105,8 +105,11 @@ bool Reducer::attempt(Case candidate) {
   return true;
 }
 
-PlannedCase Reducer::reduce() && {
+PlannedCase Reducer::reduce(std::size_t suspect) && {
   try {
+    // Two long shots. After a crash each step needs a new worker, and each launch a new build.
+    if (suspect < best_.c.ops.size()) pass::keep_only(*this, suspect);
+    pass::delete_launches(*this);
     for (std::size_t group = 0; group < pass_groups.size() - (thrifty ? 1 : 0);) {
       const u64 before = improvements_;
       for (const Pass pass : pass_groups[group]) pass(*this);

@@ -16,8 +16,9 @@ class Reducer {
   Reducer(PlannedCase failing, DeviceInfo device, StillFails still_fails,
           OutOfBudget out_of_budget);
 
-  // Runs the passes until none makes progress, or the budget is spent.
-  PlannedCase reduce() &&;
+  // Runs the passes until none makes progress, or the budget is spent. `suspect` is the operation
+  // at which the failure showed, if it has one.
+  PlannedCase reduce(std::size_t suspect = max_operations) &&;
 
   // For passes. A candidate costs an execution only if it is legal, simpler and new.
   [[nodiscard]] const Case& best() const { return best_.c; }
@@ -53,6 +54,8 @@ std::vector<u64> complexity(const Case& c, const Plan& plan);
 namespace pass {
 // Those that try every pair of operations are kept to cases this short.
 inline constexpr std::size_t short_case = 24;
+void keep_only(Reducer& reducer, std::size_t index);
+void delete_launches(Reducer& reducer);
 void delete_chunks(Reducer& reducer);
 void trim_large_buffers(Reducer& reducer);
 void reset_choices(Reducer& reducer);

@@ -139,6 +139,33 @@ void pass::rearrange(Reducer& reducer) {
   });
 }
 
+// Along with the operations that create its objects.
+void pass::keep_only(Reducer& reducer, std::size_t index) {
+  const std::vector<Op>& ops = reducer.best().ops;
+  std::vector<bool> needed(highest_id(reducer.best()) + 1);
+  Case kept;
+  for (std::size_t i = index + 1; i-- > 0;) {
+    bool keep = i == index;
+    ops[i].each([&](const Field& field, u64 id) {
+      keep |= field.type == FieldType::definition && id != 0 && needed[id];
+    });
+    if (!keep) continue;
+    ops[i].each([&](const Field& field, u64 id) {
+      if (field.type == FieldType::reference) needed[id] = true;
+    });
+    kept.ops.insert(kept.ops.begin(), ops[i]);
+  }
+  reducer.attempt_edit([&](Case& c) { c.ops = std::move(kept.ops); });
+}
+
+void pass::delete_launches(Reducer& reducer) {
+  reducer.attempt_edit([](Case& c) {
+    for (std::size_t i = c.ops.size(); i-- > 0;) {
+      if (c.ops[i].has(field::local)) erase_ops(c, i, 1, true);
+    }
+  });
+}
+
 void pass::delete_chunks(Reducer& reducer) {
   for (std::size_t size = std::bit_floor(reducer.best().ops.size()); size > 0; size /= 2) {
     trim_large_buffers(reducer);
