@@ -37,7 +37,10 @@ Response Lane::search(Json request) {
   // A fixed set of cases is run whole, so that its results do not depend on timing.
   const Options& options = context_.options;
   if (options.command == Options::fuzz || (options.command == Options::run && options.cases == 0)) {
-    if (const auto detours = ledger_.detours(detour_version_)) request["detours"] = *detours;
+    if (auto changed = ledger_.detours(detour_version_)) {
+      detours = std::make_shared<std::vector<Detour>>(std::move(*changed));
+      request["detours"] = *detours;
+    }
   }
   Response response = runner.ask(request, context_.brief_patience(search_patience));
   if (fresh) restart_cost_ = std::max(least_restart_cost, seconds_since(start) / 2);

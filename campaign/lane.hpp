@@ -37,6 +37,9 @@ class Lane {
   void check_growth();
 
   Runner runner;
+  // Those that the worker has.
+  using Detours = std::shared_ptr<const std::vector<Detour>>;
+  Detours detours = std::make_shared<std::vector<Detour>>();
 
  private:
   void count_inconclusive(const std::string& reason);

@@ -1,5 +1,6 @@
 // The worker's side of `run` and `sweep`.
 #include "campaign/stream.hpp"
+#include "core/case/text.hpp"
 #include "core/worker/link.hpp"
 #include "core/worker/nursery.hpp"
 
@@ -19,15 +20,21 @@ Verdict run_stretch(Link& link, Source& source, Shard shard, Stretch stretch,
     const std::size_t property = source.property_at(number);
     if (properties()[property].risky != stretch.risky) continue;
     link.announce(source.token(number), position);
-    const PlannedCase planned = source.make(number);
+    PlannedCase planned = source.make(number);
     if (!lacking(link.device(), planned.plan.needs).empty()) {
       ++link.tally().unsupported[property];
-    } else if (is_steered_away(detours, planned.c, planned.plan, number)) {
-      ++link.tally().steered;
-    } else {
-      Verdict verdict = link.run(planned.c, planned.plan, property);
-      if (verdict.status != Verdict::passed || verdict.retire) return verdict;
+      continue;
     }
+    const bool cut = steer_around(detours, planned, number);
+    // Its token no longer stands for it.
+    const std::string text = cut ? format_case(planned.c) : "";
+    const bool left_out = text.size() >= sizeof(InFlight) ||
+                          is_steered_away(detours, planned.c, planned.plan, number);
+    if (cut || left_out) ++link.tally().steered;
+    if (left_out) continue;
+    if (cut) link.announce(text, position);
+    Verdict verdict = link.run(planned.c, planned.plan, property);
+    if (verdict.status != Verdict::passed || verdict.retire) return verdict;
   }
   link.announce("", position);
   return {};

@@ -64,14 +64,15 @@ Stream::Claim Stream::claim(Stretch& stretch) {
   });
 }
 
-std::vector<Case> Stream::history(const std::deque<Stretch>& done, std::size_t count) {
+std::vector<Case> Stream::history(const std::deque<Turn>& done, std::size_t count) {
   Source source(context_.options.recipe, context_.device);
   std::vector<Case> cases;
-  for (const Stretch& past : std::views::reverse(done)) {
+  for (const auto& [past, detours] : std::views::reverse(done)) {
     for (u64 position = past.end; position-- > past.first && cases.size() < count;) {
       const u64 number = case_number(context_.options.shard, position);
       if (properties()[source.property_at(number)].risky != past.risky) continue;
       PlannedCase earlier = source.make(number);
+      steer_around(*detours, earlier, number);
       if (!earlier.plan.disposable && lacking(context_.device, earlier.plan.needs).empty() &&
           !ledger_.matches_a_finding(earlier.c, earlier.plan)) {
         cases.push_back(std::move(earlier.c));
@@ -87,7 +88,7 @@ void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> 
   Source source(options.recipe, context_.device);
   Lane lane(context_, ledger_, inquiry, self_launch(options.device), thread + 1);
   lane.runner.adopt(std::move(first));
-  std::deque<Stretch> done;
+  std::deque<Turn> done;
   Stretch& stretch = claimed_[thread];
   while (!context_.should_stop()) {
     const Claim claimed = claim(stretch);
@@ -105,13 +106,14 @@ void Stream::work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> 
     const bool trouble = Lane::is_trouble(response);
     const u64 position =
         std::clamp<u64>(page.position, stretch.first, stretch.end - (trouble ? 1 : 0));
-    done.push_back({stretch.first, position, stretch.risky});
+    done.push_back({{stretch.first, position, stretch.risky}, lane.detours});
     if (done.size() > stretches_remembered) done.pop_front();
     Tally tally = std::exchange(page.tally, {});
     if (trouble) {
       const u64 number = case_number(options.shard, position);
       Incident incident{source.make(number), {}, {}};
-      incident.token = source.token(number, incident.original.c);
+      if (!steer_around(*lane.detours, incident.original, number))
+        incident.token = source.token(number, incident.original.c);
       incident.history = [this, done](std::size_t count) { return history(done, count); };
       lane.settle(response, std::move(incident));
     }

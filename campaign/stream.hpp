@@ -35,7 +35,11 @@ class Stream : public Activity {
  private:
   enum class Claim : u8 { granted, not_yet, exhausted };
   Claim claim(Stretch& stretch);
-  std::vector<Case> history(const std::deque<Stretch>& done, std::size_t count);
+  struct Turn {
+    Stretch stretch;
+    Lane::Detours detours;
+  };
+  std::vector<Case> history(const std::deque<Turn>& done, std::size_t count);
 
   Context& context_;
   Ledger& ledger_;

@@ -35,14 +35,24 @@ Harness::Harness(bool supervised) : property_(property_index(fuzzed_property)) {
     restarts_ = request.at("restarts");
     skipping_ = restarts_ > 0;
   }
-  mutator_.emplace(device(), settings_);
+  mutator_.emplace(new_mutator());
 }
 
 const DeviceInfo& Harness::device() const { return link_ ? link_->device() : executor_->device(); }
 
+Mutator Harness::new_mutator() const {
+  Mutator mutator(device(), settings_);
+  mutator.avoid(detours_);
+  return mutator;
+}
+
 Json Harness::take_turn() {
   Json request = link_->next_request();
-  if (request.contains("detours")) request.at("detours").get_to(detours_);
+  if (request.contains("detours")) {
+    request.at("detours").get_to(detours_);
+    if (mutator_) mutator_->avoid(detours_);
+    if (scout_) scout_->avoid(detours_);
+  }
   allowed_ = request.at("most");
   turn_start_ = Clock::now();
   return request;
@@ -70,10 +80,9 @@ bool Harness::run_alone(const PlannedCase& planned) {
 bool Harness::run_supervised(const Mutant& mutant) {
   const PlannedCase& planned = mutant.planned;
   Verdict verdict;
-  const bool steered = is_steered_away(detours_, planned.c, planned.plan, inputs_);
-  if (steered) {
-    ++link_->tally().steered;
-  } else {
+  const bool steered = is_steered_away(detours_, planned.c, planned.plan, mutant.luck);
+  if (steered || mutant.steered) ++link_->tally().steered;
+  if (!steered) {
     link_->announce(mutant.text, inputs_);
     verdict = link_->run(planned.c, planned.plan, property_);
     --allowed_;
@@ -96,6 +105,7 @@ bool Harness::test(std::string_view input) {
     if (c.ops.empty() || !plan || !mutator_->admits(c, *plan)) return input.size() <= 1;
     // Its text is as the supervisor will read it back, whatever comments or marks the file had.
     last_.emplace(PlannedCase{std::move(c), std::move(*plan)}, settings_.feedback);
+    last_->luck = inputs_;
     if (last_->text.size() >= sizeof(InFlight)) return false;
   }
   if (!skipping_ && !(link_ ? run_supervised(*last_) : run_alone(last_->planned))) return false;
@@ -116,7 +126,7 @@ Mutant Harness::next_mutant(std::string_view parent, std::optional<std::string_v
     return other ? mutator_->cross(parsed(parent), parsed(*other), seed)
                  : mutator_->mutate(parsed(parent), seed);
   }
-  if (!scout_) scout_.emplace(Mutator(device(), settings_), seed);
+  if (!scout_) scout_.emplace(new_mutator(), seed);
   return scout_->next();
 }
 

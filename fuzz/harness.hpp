@@ -23,6 +23,7 @@ class Harness {
 
  private:
   [[nodiscard]] const DeviceInfo& device() const;
+  [[nodiscard]] Mutator new_mutator() const;
   Case parsed(std::string_view input);
   Mutant next_mutant(std::string_view parent, std::optional<std::string_view> other, u64 seed);
   bool run_alone(const PlannedCase& planned);

@@ -230,6 +230,8 @@ Mutant Mutator::cross(const Case& first, const Case& second, u64 seed) {
 Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
   for (int tries = 0;; ++tries) {
     PlannedCase made = rebuild(tries < 4 ? c : Case(), seed, edit);
+    // A detour may forbid all that a case can be made of, and then whole cases are steered away.
+    const bool steered = tries < 8 && steer_around(detours_, made, setup_.index);
     const auto seeded =
         std::ranges::find_if(made.c.ops, [](const Op& op) { return op.has(field::seed); });
     if (!admits(made.c, made.plan) || seeded == made.c.ops.end()) continue;
@@ -239,7 +241,10 @@ Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
                       settings_.shard_index);
       made.plan = lower(made.c);
     }
-    return {std::move(made), settings_.feedback};
+    Mutant mutant(std::move(made), settings_.feedback);
+    mutant.luck = setup_.index;
+    mutant.steered = steered;
+    return mutant;
   }
 }
 

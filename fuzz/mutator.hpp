@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/reduce/steering.hpp"
 #include "fuzz/feedback.hpp"
 #include "props/builder.hpp"
 
@@ -14,6 +15,8 @@ struct Mutant {
   PlannedCase planned;
   std::string text;
   std::vector<Feature> features;
+  u64 luck = 0;          // in steering
+  bool steered = false;  // it has lost operations that way
 };
 
 // Changes cases in ways that keep them legal: it builds each anew, operation by operation, and
@@ -36,6 +39,8 @@ class Mutator {
   Mutant mutate(const Case& c, u64 seed);
   Mutant cross(const Case& first, const Case& second, u64 seed);
 
+  void avoid(std::vector<Detour> detours) { detours_ = std::move(detours); }
+
   // Whether the case is of the kind that this mutator makes.
   [[nodiscard]] bool admits(const Case& c, const Plan& plan) const;
 
@@ -46,6 +51,7 @@ class Mutator {
   Settings settings_;
   std::unique_ptr<Rarity> rarity_;
   Setup setup_;
+  std::vector<Detour> detours_;
 };
 
 }  // namespace clstress

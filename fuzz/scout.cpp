@@ -19,7 +19,13 @@ void Scout::work(const std::stop_token& stop, u64 seed) {
     changed_.notify_all();
     // Waking for every case would cost a good part of what it saves.
     if (ready_.size() == lead) changed_.wait(lock, stop, [&] { return ready_.size() <= lead / 2; });
+    if (new_detours_) mutator_.avoid(*std::exchange(new_detours_, std::nullopt));
   }
+}
+
+void Scout::avoid(std::vector<Detour> detours) {
+  const std::lock_guard lock(mutex_);
+  new_detours_ = std::move(detours);
 }
 
 Mutant Scout::next() {

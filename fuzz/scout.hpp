@@ -12,10 +12,10 @@ namespace clstress {
 // takes about half as long as a fast driver takes to run it.
 class Scout {
  public:
-  // The cases depend on `seed` alone, and not on timing.
   Scout(Mutator mutator, u64 seed);
 
   Mutant next();
+  void avoid(std::vector<Detour> detours);
 
  private:
   void work(const std::stop_token& stop, u64 seed);
@@ -24,6 +24,7 @@ class Scout {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Mutant> ready_;
+  std::optional<std::vector<Detour>> new_detours_;
   std::jthread thread_;
 };
 

@@ -113,8 +113,9 @@ std::vector<Fact> run_facts(const Summary& summary) {
     facts.push_back({"inconclusive", fmt::format("{} cases: {}", count, reason)});
   }
   if (summary.steered != 0) {
-    facts.push_back({"steered", fmt::format("{} cases left out, as they would repeat a finding",
-                                            summary.steered)});
+    facts.push_back(
+        {"steered",
+         fmt::format("{} cases cut or left out, as they would repeat a finding", summary.steered)});
   }
   for (const std::string& path : summary.unjudged) {
     facts.push_back(

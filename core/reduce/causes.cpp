@@ -40,21 +40,6 @@ Case holding(Case c, std::size_t held, Watch watch) {
   return c;
 }
 
-// Without the operations that the model refuses, such as those that would now block.
-Case legal_part(const Case& c) {
-  Model model;
-  Case kept;
-  for (const Op& op : c.ops) {
-    try {
-      model.apply(op);
-      kept.ops.push_back(op);
-    } catch (const Illegal&) {
-      continue;
-    }
-  }
-  return kept;
-}
-
 bool offer(Case c, FailureKind expected, const Trial& trial) {
   std::optional<Plan> plan = try_lower(c);
   return plan && trial({std::move(c), std::move(*plan)}, expected);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/model/model.hpp"
 #include "core/ops/ops.hpp"
 
 namespace clstress {
@@ -35,6 +36,20 @@ void erase_ops(Case& c, std::size_t first, std::size_t count, bool pass_waits_on
     }
   }
   c.ops.erase(c.ops.begin() + first, c.ops.begin() + first + count);
+}
+
+Case legal_part(const Case& c) {
+  Model model;
+  Case kept;
+  for (const Op& op : c.ops) {
+    try {
+      model.apply(op);
+      kept.ops.push_back(op);
+    } catch (const Illegal&) {
+      continue;
+    }
+  }
+  return kept;
 }
 
 void finish_after(Case& c, std::size_t index) {

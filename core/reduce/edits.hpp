@@ -13,6 +13,8 @@ std::vector<Id> buffers_by_first_use(const Case& c);
 // Removes operations. With `pass_waits_on`, whoever waited for one of them waits for what it
 // waited for.
 void erase_ops(Case& c, std::size_t first, std::size_t count, bool pass_waits_on);
+// Without the operations that the model refuses.
+Case legal_part(const Case& c);
 // Has the host wait for the queue of command `index` right after it.
 void finish_after(Case& c, std::size_t index);
 // Enlarges every buffer that is created before operation `index`.

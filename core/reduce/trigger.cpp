@@ -40,19 +40,19 @@ bool tells_invalid_calls_apart(const Op& op, const Field& field) {
          (&field == &field::height || &field == &field::depth);
 }
 
+bool Trigger::Part::matches(const Op& op, const Facts& facts) const {
+  return op.is(*op_kinds()[kind]) && (facts.relations & relations) == relations &&
+         std::ranges::all_of(conditions, [&](const Condition& condition) {
+           const u64 value = measure(op, condition.field);
+           return is_exact(*op.kind->fields[condition.field]) ? value == condition.value
+                                                              : value >= condition.value;
+         });
+}
+
 bool Trigger::matches(const Case& c, const Plan& plan) const {
   return std::ranges::all_of(parts, [&](const Part& part) {
-    const OpKind& kind = *op_kinds()[part.kind];
     for (std::size_t i = 0; i < c.ops.size(); ++i) {
-      const Op& op = c.ops[i];
-      if (!op.is(kind) || (plan.facts[i].relations & part.relations) != part.relations) continue;
-      if (std::ranges::all_of(part.conditions, [&](const Condition& condition) {
-            const u64 value = measure(op, condition.field);
-            return is_exact(*kind.fields[condition.field]) ? value == condition.value
-                                                           : value >= condition.value;
-          })) {
-        return true;
-      }
+      if (part.matches(c.ops[i], plan.facts[i])) return true;
     }
     return false;
   });
@@ -90,13 +90,6 @@ Trigger Trigger::of_call(const PlannedCase& original, std::size_t op) {
   const Op bare(*call.kind, {{field::invalid, call[field::invalid]}});
   const u8 relations = original.plan.facts[op].relations & (on_sub_buffer | same_buffer);
   return {{part_for(bare, bare, call[field::invalid] == 0 ? relations : 0, false)}};
-}
-
-bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck) {
-  const u64 spread = luck * 0x9E3779B97F4A7C15U >> 32;
-  return std::ranges::any_of(detours, [&](const Detour& detour) {
-    return spread % detour.one_in != 0 && detour.trigger.matches(c, plan);
-  });
 }
 
 }  // namespace clstress

@@ -17,6 +17,7 @@ struct Trigger {
     u8 relations;
     std::vector<Condition> conditions;
     bool operator==(const Part&) const = default;
+    [[nodiscard]] bool matches(const Op& op, const Facts& facts) const;
   };
   std::vector<Part> parts;
 
@@ -40,13 +41,5 @@ inline bool fails_rarely(const Case& c) { return c.repeat >= rare_repeat; }
 bool has_invalid_call(const Case& c);
 // The exception: overlap is computed differently for rows and for slices.
 bool tells_invalid_calls_apart(const Op& op, const Field& field);
-
-// A trigger to avoid, in all but one of so many cases.
-struct Detour {
-  Trigger trigger;
-  u64 one_in;
-};
-// `luck` is any number that differs from case to case.
-bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck);
 
 }  // namespace clstress

@@ -7,7 +7,7 @@
 #include "core/exec/verdict.hpp"
 #include "core/model/needs.hpp"
 #include "core/model/reach.hpp"
-#include "core/reduce/trigger.hpp"
+#include "core/reduce/steering.hpp"
 
 // What passes between the supervisor and a worker: one JSON request and one reply at a time over a
 // socket, and in between a page of shared memory that the worker writes and the supervisor reads.
