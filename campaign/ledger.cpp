@@ -123,7 +123,7 @@ bool Ledger::name(Ticket ticket, const std::string& name, const Incident& incide
     entry.suspects.push_back(incident);
     entry.cost = cost;
     entry.last_repeat = context_.elapsed();
-    entry.one_in = cost > 0.01 ? 64 : 1;
+    entry.one_in = cost > 0.01 ? 1024 : 1;
 
     return true;
   }

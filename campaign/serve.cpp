@@ -21,11 +21,11 @@ Verdict run_stretch(Link& link, Source& source, Shard shard, Stretch stretch,
     if (properties()[property].risky != stretch.risky) continue;
     link.announce(source.token(number), position);
     PlannedCase planned = source.make(number);
+    const bool cut = steer_around(detours, planned, number);
     if (!lacking(link.device(), planned.plan.needs).empty()) {
       ++link.tally().unsupported[property];
       continue;
     }
-    const bool cut = steer_around(detours, planned, number);
     // Its token no longer stands for it.
     const std::string text = cut ? format_case(planned.c) : "";
     const bool left_out = text.size() >= sizeof(InFlight) ||
