@@ -30,36 +30,28 @@ std::vector<Feature> features_of(const Case& c) {
   return features;
 }
 
-// The mean logarithm of how often its features have been seen.
-float Rarity::familiarity(const Traits& traits) const {
-  float sum = 0;
-  float features = 0;
-  each_feature(traits, [&](Feature feature) {
-    sum += logarithms_[feature];
-    ++features;
-  });
-  return sum / features;
-}
-
+// The logarithm of how many combinations of three traits it has, over how often the typical one of
+// its features has been seen.
 float Rarity::appeal(const Candidate& candidate) const {
   const Traits traits(candidate);
+  float familiarity = 0;
+  float features = 0;
+  each_feature(traits, [&](Feature feature) {
+    familiarity += logarithms_[feature];
+    ++features;
+  });
   // Large operations are rare for a reason: they take long.
   const float cost = static_cast<float>(traits.bytes()) / static_cast<float>(64 * KiB);
-  return -familiarity(traits) - std::log1p(cost);
-}
-
-float Rarity::promise(const OpKind& kind) const {
-  return std::exp(overall_ - by_kind_[op_index(kind)]);
+  return 3 * std::log(static_cast<float>(traits.all().size())) - familiarity / features -
+         std::log1p(cost);
 }
 
 void Rarity::note(const Candidate& candidate) {
-  const Traits traits(candidate);
-  const float now = familiarity(traits);
-  float& of_kind = by_kind_[op_index(*candidate.op.kind)];
-  of_kind += (now - of_kind) / 8;
-  overall_ += (now - overall_) / 128;
-  each_feature(traits, [&](Feature feature) {
-    logarithms_[feature] = std::log1p(static_cast<float>(++counts_[feature]));
+  constexpr u32 stride = 16;  // past this count, one more hardly moves its logarithm
+  each_feature(Traits(candidate), [&](Feature feature) {
+    const u32 count = ++counts_[feature];
+    if (count < stride || count % stride == 0)
+      logarithms_[feature] = std::log1p(static_cast<float>(count));
   });
 }
 

@@ -13,18 +13,13 @@ inline constexpr std::size_t feature_count = 1 << 18;
 std::vector<Feature> features_of(const Case& c);
 
 // Unlike a driver's coverage, an operation's features are known before it runs. This counts them,
-// and prefers the proposal whose features have been seen least.
+// and prefers the proposal that has many, and those that have been seen least.
 class Rarity : public Guide {
  public:
   [[nodiscard]] float appeal(const Candidate& candidate) const override;
-  [[nodiscard]] float promise(const OpKind& kind) const override;
   void note(const Candidate& candidate) override;
 
  private:
-  [[nodiscard]] float familiarity(const Traits& traits) const;
-
-  std::vector<float> by_kind_ = std::vector<float>(op_kinds().size());  // recent familiarity
-  float overall_ = 0;
   std::vector<u32> counts_ = std::vector<u32>(feature_count);
   std::vector<float> logarithms_ = std::vector<float>(feature_count);  // of each count plus 1
 };

@@ -12,6 +12,8 @@ namespace clstress {
 namespace {
 
 constexpr double turn_seconds = 0.1;
+constexpr u64 short_lived_workers = 16;
+constexpr u64 launch_delay = 200;
 
 // libFuzzer reads this section along with any compiler-made coverage, a driver's included.
 [[gnu::used, gnu::section("__libfuzzer_extra_counters")]] std::array<u8, feature_count> counters;
@@ -34,6 +36,8 @@ Harness::Harness(bool supervised) : property_(property_index(fuzzed_property)) {
     settings_.shard_count = request.at("shard").at(1);
     restarts_ = request.at("restarts");
     skipping_ = restarts_ > 0;
+    // The first workers soon meet the driver's commonest crashes, and each would build its kernels.
+    if (restarts_ < short_lived_workers) settings_.launch_delay = launch_delay;
   }
   mutator_.emplace(new_mutator());
 }
@@ -99,22 +103,35 @@ bool Harness::test(std::string_view input) {
   // libFuzzer gives up unless its first, empty input has some coverage.
   counters[0] = 1;
   ++inputs_;
-  if (!last_ || input != last_->text) {
+  const bool made_here = last_ && input == last_->text;
+  if (!made_here) {
     Case c = parsed(input);
     std::optional<Plan> plan = try_lower(c);
     if (c.ops.empty() || !plan || !mutator_->admits(c, *plan)) return input.size() <= 1;
     // Its text is as the supervisor will read it back, whatever comments or marks the file had.
-    last_.emplace(PlannedCase{std::move(c), std::move(*plan)}, settings_.feedback);
+    last_.emplace(PlannedCase{std::move(c), std::move(*plan)});
     last_->luck = inputs_;
     if (last_->text.size() >= sizeof(InFlight)) return false;
   }
   if (!skipping_ && !(link_ ? run_supervised(*last_) : run_alone(last_->planned))) return false;
-  for (const Feature feature : last_->features) {
+  // At first nearly every case has a new feature, and a corpus of them all would take longer to
+  // write and to reload than they take to run.
+  constexpr u64 inputs_per_admission = 64;
+  const bool rationed = link_ && made_here;
+  if (!settings_.feedback || (rationed && admitted_ > inputs_ / inputs_per_admission)) return true;
+  if (report_features(last_->planned.c) && rationed) ++admitted_;
+  return true;
+}
+
+bool Harness::report_features(const Case& c) {
+  bool any_new = false;
+  for (const Feature feature : features_of(c)) {
     // libFuzzer's work grows with the counters that are set. Only its merge needs the old ones.
     if (!link_ || !reported_[feature]) counters[feature] = 1;
+    any_new |= !reported_[feature];
     reported_[feature] = true;
   }
-  return true;
+  return any_new;
 }
 
 // A mutant mostly repeats its parent, which pays only when new cases have stopped finding much.
@@ -140,7 +157,7 @@ std::size_t Harness::mutate(std::string_view parent, std::optional<std::string_v
     Case c = std::move(made.planned.c);
     if (c.ops.size() <= 1) return 0;
     c.ops.erase(c.ops.begin() + c.ops.size() / 2, c.ops.end());
-    made = Mutant({c, lower(c)}, settings_.feedback);
+    made = Mutant({c, lower(c)});
   }
   std::ranges::copy(made.text, room.begin());
   last_ = std::move(made);

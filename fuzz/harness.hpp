@@ -28,6 +28,8 @@ class Harness {
   Mutant next_mutant(std::string_view parent, std::optional<std::string_view> other, u64 seed);
   bool run_alone(const PlannedCase& planned);
   bool run_supervised(const Mutant& mutant);
+  // Returns whether any is new.
+  bool report_features(const Case& c);
   Json take_turn();
 
   std::size_t property_;
@@ -46,6 +48,7 @@ class Harness {
   u64 restarts_ = 0;
   u64 allowed_ = 0;
   u64 inputs_ = 0;
+  u64 admitted_ = 0;  // to the corpus, for their features
   Clock::time_point turn_start_;
 };
 

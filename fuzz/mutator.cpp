@@ -149,10 +149,7 @@ void keep(Builder& builder, Composer& composer, Op op) {
 
 }  // namespace
 
-Mutant::Mutant(PlannedCase made, bool with_features)
-    : planned(std::move(made)),
-      text(format_case(planned.c)),
-      features(with_features ? features_of(planned.c) : std::vector<Feature>()) {}
+Mutant::Mutant(PlannedCase made) : planned(std::move(made)), text(format_case(planned.c)) {}
 
 Mutator::Mutator(const DeviceInfo& device, Settings settings)
     : settings_(settings),
@@ -167,7 +164,7 @@ bool Mutator::admits(const Case& c, const Plan& plan) const {
 }
 
 PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
-  ++setup_.index;
+  setup_.launches = ++setup_.index > settings_.launch_delay;
   Builder builder(setup_, rc::Random({seed, setup_.index, 0, 0}));
   Draw& draw = builder.draw;
   if (c.ops.empty()) {
@@ -241,7 +238,7 @@ Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
                       settings_.shard_index);
       made.plan = lower(made.c);
     }
-    Mutant mutant(std::move(made), settings_.feedback);
+    Mutant mutant(std::move(made));
     mutant.luck = setup_.index;
     mutant.steered = steered;
     return mutant;

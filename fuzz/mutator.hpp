@@ -8,13 +8,12 @@
 
 namespace clstress {
 
-// A case, with what libFuzzer needs to know of it.
+// A case, and its text for libFuzzer.
 struct Mutant {
-  Mutant(PlannedCase made, bool with_features);
+  explicit Mutant(PlannedCase made);
 
   PlannedCase planned;
   std::string text;
-  std::vector<Feature> features;
   u64 luck = 0;          // in steering
   bool steered = false;  // it has lost operations that way
 };
@@ -28,8 +27,10 @@ class Mutator {
     bool invalid_calls = false;
     // A terminated command spoils a process, so only a supervised one may have these.
     bool failed_events = false;
-    // Without it, the first proposal is always taken and a mutant has no features.
+    // Without it, nothing is learnt from the cases so far.
     bool feedback = true;
+    // The first so many cases are made without launches.
+    u64 launch_delay = 0;
     // Cases of different shards differ in their first seed.
     u64 shard_index = 0;
     u64 shard_count = 1;

@@ -23,7 +23,9 @@ u64 class_of(u64 value, std::initializer_list<u64> bounds) {
   return static_cast<u64>(std::ranges::upper_bound(bounds, value) - bounds.begin());
 }
 u64 magnitude(u64 size) { return class_of(size, {17, 257, page + 1, 64 * KiB + 1, MiB + 1}); }
-u64 roundness(u64 value) { return class_of(std::countr_zero(value), {2, 4, 12, 64}); }
+u64 roundness(u64 value) {
+  return value == 0 ? 0 : 1 + class_of(std::countr_zero(value), {2, 4, 12});
+}
 
 }  // namespace
 
@@ -32,6 +34,7 @@ Traits::Traits(const Candidate& candidate)
       before_(candidate.before),
       op_(candidate.op),
       kind_(op_index(*op_.kind) << 8 | op_[field::invalid]) {
+  add(1);  // its kind alone
   // A mistake makes most of a call's arguments moot.
   if (op_[field::invalid] != 0) {
     const Buffer* buffer = model_.find<Buffer>(op_.id(field::buffer) + op_.id(field::dst));
@@ -44,11 +47,11 @@ Traits::Traits(const Candidate& candidate)
   if (op_.has(field::dimensions)) add_launch();
   add_objects();
   if (is_command(*op_.kind)) add_ordering();
-  if (count_ == 0) add(0);
 }
 
 void Traits::add(u64 value) {
-  const u64 key = (kind_ << 24 | count_ << 16 | value) * 0x9E3779B97F4A7C15U;
+  const u64 key = (kind_ << 24 | place_++ << 16 | value) * 0x9E3779B97F4A7C15U;
+  if (value == 0) return;
   hashes_.at(count_++) = (key ^ key >> 29) * 0xBF58476D1CE4E5B9U;
 }
 

@@ -5,7 +5,8 @@
 namespace clstress {
 
 // The conditions under which an operation runs, each with only a few values: its own fields, and
-// the state and history of the objects that it uses.
+// the state and history of the objects that it uses. Only what departs from the plainest call is a
+// trait, since that is what sends a driver down another path.
 class Traits {
  public:
   explicit Traits(const Candidate& candidate);
@@ -16,7 +17,7 @@ class Traits {
   [[nodiscard]] u64 bytes() const { return bytes_; }
 
  private:
-  void add(u64 value);
+  void add(u64 value);  // 0 is plain
   void add_fields();
   void add_rectangle();
   void add_launch();
@@ -31,8 +32,9 @@ class Traits {
   const Op& op_;
   u64 kind_;
   u64 bytes_ = 0;
-  std::array<u64, 32> hashes_;
+  std::array<u64, 40> hashes_;
   std::size_t count_ = 0;
+  u64 place_ = 0;  // of the next condition, plain or not
 };
 
 }  // namespace clstress

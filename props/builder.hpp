@@ -16,6 +16,7 @@ struct Setup {
   u64 min_size = 1;
   u64 max_size = 0;
   Guide* guide = nullptr;
+  bool launches = true;  // whether sequences may have any
 };
 
 // Grows a case and its model together, so that a generator cannot make an illegal one.

@@ -1,7 +1,5 @@
 #include "props/composer.hpp"
 
-#include <cmath>
-
 #include "props/shapes.hpp"
 
 namespace clstress {
@@ -42,21 +40,13 @@ Swarm Swarm::random(Builder& builder) {
   Draw& draw = builder.draw;
   Swarm swarm;
   for (const Leaning& leaning : leanings) {
-    // Kinds that others depend on have few features of their own, so none is made much rarer.
-    const Guide* guide = builder.setup.guide;
-    const float favour =
-        guide == nullptr ? 1 : std::sqrt(std::clamp(guide->promise(*leaning.kind), 0.5F, 9.0F));
-    const auto favoured = [&](u32 value) {
-      return static_cast<u32>(std::lround(static_cast<float>(value) * favour));
-    };
-    if (draw.percent(favoured(leaning.percent_on)))
-      swarm.weights[op_index(*leaning.kind)] = favoured(leaning.weight);
+    if (draw.percent(leaning.percent_on)) swarm.weights[op_index(*leaning.kind)] = leaning.weight;
   }
   // At least one command moves data.
   swarm.weights[op_index(*leanings[draw.between(2, 5)].kind)] += 5;
   if (!swarm.has(op::map)) swarm.weights[op_index(op::unmap)] = 0;
   if (!swarm.has(op::user_event)) swarm.weights[op_index(op::set_event)] = 0;
-  if (!builder.setup.device.kernels) {
+  if (!builder.setup.device.kernels || !builder.setup.launches) {
     for (const OpKind* kind : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
       swarm.weights[op_index(*kind)] = 0;
     }
@@ -127,7 +117,7 @@ std::optional<Op> Composer::choose(const OpKind& kind) {
     if (std::optional<Op> rival = propose(kind)) consider(std::move(*rival));
   }
   swarm.odds = usual;
-  if (is_command(kind)) {
+  for (int n = 0; n < rivals && is_command(kind); ++n) {
     Op reordered = *best;
     reordered.set(field::event, 0).set(field::queue, pick<Queue>()->id).events.clear();
     propose_ordering(reordered);

@@ -17,9 +17,6 @@ class Guide {
   virtual ~Guide() = default;
   // Higher is better.
   [[nodiscard]] virtual float appeal(const Candidate& candidate) const = 0;
-  // How much the latest operations of this kind appealed, against those of the average kind: 1 if
-  // they were as new.
-  [[nodiscard]] virtual float promise(const OpKind& kind) const = 0;
   // It was chosen. Whether or not it proves legal and gets to run, it should not be for ever.
   virtual void note(const Candidate& candidate) = 0;
 };
