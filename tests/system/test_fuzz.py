@@ -53,8 +53,10 @@ class Fuzz(SystemTest):
         self.clstress(*fuzz, "--cases", 2000, "--seed", 2, status=None)
         grown = inputs()
         self.assertTrue(first & grown and len(grown) > len(first))
+        twin = (self.dir / "corpus/sequence" / min(grown)).read_text() + "# with nothing new\n"
+        self.write("corpus/sequence/twin", twin)
         self.clstress("corpus", "minimise", "corpus")
-        self.assertTrue(set() < inputs() < grown)
+        self.assertTrue(set() < inputs() <= grown)
 
     def test_a_target_on_its_own_saves_a_case_that_replays(self) -> None:
         self.write("seeds/one", MINIMA["fill-wide-pattern-short"])
