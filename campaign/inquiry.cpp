@@ -108,7 +108,14 @@ std::optional<std::string> Inquiry::investigate(Triage& triage, Ledger::Ticket t
     return !cut_short() && !is_hang(specimen.failure) && !ledger_.has(name) &&
            is_worth_rating(name, specimen);
   });
-  if (cut_short()) return std::nullopt;
+  if (cut_short()) {
+    // One that was shrunk beside it may have explained it since.
+    if (const std::optional<std::string> name = as_repeat(incident, cost)) {
+      ledger_.dismiss(ticket);
+      return name;
+    }
+    return std::nullopt;
+  }
 
   std::string name = name_now();
   specimen.seconds = seconds_since(start);

@@ -215,6 +215,9 @@ void Composer::follow_up(const Op& op) {
                           {field::of_event, op[field::event]},
                           {field::asks, draw.one_in(2)}}));
   }
+  // Or be watched only once it is complete.
+  if (op.is(op::set_event) && swarm.has(op::callback) && draw.one_in(3))
+    b_.try_add(Op(op::callback, {{field::of_event, op[field::of_event]}}));
   // An open mapping locks its buffer, so most are soon closed.
   if (op.is(op::map) && draw.percent(60)) step(op::unmap);
 }

@@ -12,7 +12,7 @@ void build_burst(Builder& builder) {
                              &op::copy,  &op::map,   &op::write_rect};
   const OpKind& kind = *draw.pick(kinds);
   const u64 count = draw.edge(40, 1100);
-  const u64 size = draw.edge(1, 2 * KiB);
+  const u64 size = draw.edge(draw.one_in(2) ? 1 : 256, 2 * KiB);
   // Round sizes alone would never straddle the end of a ring.
   const u64 first_size = draw.between((size + 1) / 2, size);
   const bool with_events = draw.one_in(3);
@@ -54,7 +54,7 @@ void crowd(Builder& builder, Swarm& swarm) {
 
 void build_sequence(Builder& builder) {
   Draw& draw = builder.draw;
-  if (builder.setup.max_size == 0 && draw.one_in(70)) {
+  if (builder.setup.max_size == 0 && draw.one_in(50)) {
     build_burst(builder);
     return;
   }

@@ -46,10 +46,15 @@ void pass::wait_on_the_host(Reducer& reducer) {
   for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
     const Id event = ops[i].id(field::event);
     if (event == 0) continue;
-    reducer.attempt_edit([&](Case& c) {
-      for (Op& op : c.ops) std::erase(op.events, event);
-      finish_after(c, i);
-    });
+    for (const Id kept : {Id{0}, event}) {
+      if (reducer.attempt_edit([&](Case& c) {
+            for (Op& op : c.ops) std::erase(op.events, event);
+            c.ops[i].set(field::event, kept);
+            finish_after(c, i);
+          })) {
+        break;
+      }
+    }
   }
 }
 

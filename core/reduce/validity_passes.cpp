@@ -10,6 +10,8 @@ namespace {
 void make_valid(Case& c, std::size_t index) {
   Op& call = c.ops[index];
   const u64 unit = std::max<u64>(call[field::pattern], 1);
+  if (call.as<Defect>(field::invalid) == Defect::overlap)
+    call.set(field::dst_offset, call[field::src_offset] + call[field::size]);
   u64 reach = 1;
   call.set(field::invalid, Defect::none).each([&](const Field& field, u64& value) {
     if (!field.is_number() || field.type == FieldType::setting) return;

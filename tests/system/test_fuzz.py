@@ -54,7 +54,7 @@ class Fuzz(SystemTest):
         grown = inputs()
         self.assertTrue(first & grown and len(grown) > len(first))
         twin = (self.dir / "corpus/sequence" / min(grown)).read_text() + "# with nothing new\n"
-        self.write("corpus/sequence/twin", twin)
+        self.write("corpus/sequence/" + 40 * "0", twin)
         self.clstress("corpus", "minimise", "corpus")
         self.assertTrue(set() < inputs() <= grown)
 
