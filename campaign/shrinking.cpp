@@ -31,13 +31,18 @@ void Triage::reduce(Specimen& specimen, Manner manner) {
     return akin || verdict.fails_with(symptom) ? std::optional(verdict) : std::nullopt;
   };
   u64 in_vain = 0;
+  bool lucky = false;
   Reducer reducer(
       std::move(specimen.planned), context_.device,
       [&](const Case& c, const Plan& plan) {
         ++in_vain;
         std::optional<Verdict> verdict = fails(c, plan);
         // The first failure may have been owed to the candidates before this one.
-        if (verdict && flaky && !verdict->retire && !fresh()) verdict = fails(c, plan);
+        const bool doubtful = flaky || (manner.gives_up_if_long && is_long(c));
+        if (verdict && doubtful && !verdict->retire && !fresh()) {
+          verdict = fails(c, plan);
+          lucky = !verdict && !flaky;
+        }
         if (!verdict) return false;
         in_vain = 0;
         effort.note_failure(verdict->executions, plan);
@@ -47,11 +52,12 @@ void Triage::reduce(Specimen& specimen, Manner manner) {
       },
       [&] {
         const bool stalled = in_vain > 2 * longest_plain_case && is_long(reducer.best());
-        return cancelled || out_of_time() || (manner.gives_up_if_long && stalled);
+        return cancelled || out_of_time() || lucky || (manner.gives_up_if_long && stalled);
       });
   reducer.thrifty = specimen.attempts >= rare_repeat;
   specimen.planned = std::move(reducer).reduce(specimen.failure.op);
   if (flaky) specimen.attempts = effort.saved_attempts(specimen.planned.plan);
+  if (lucky) specimen.attempts = 2;
 }
 
 // A case that stays long may need only that many calls, which repeating a short one gives too.
@@ -60,8 +66,9 @@ void Triage::shorten(Specimen& specimen, bool always_fresh) {
   if (specimen.attempts == 1) {
     reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
     const u64 needed = is_long(specimen.planned.c) ? runs_to_fail(specimen) : 0;
+    const bool flaky = std::exchange(specimen.attempts, 1) > 1 || needed > 1;
     if (needed == 0) return;
-    if (needed == 1 || !test(theory::runs_too_soon, specimen)) {
+    if (!flaky || !test(theory::runs_too_soon, specimen)) {
       specimen.attempts = certainty * needed;
       reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
       if (!is_long(specimen.planned.c)) return;

@@ -57,6 +57,17 @@ void finish_after(Case& c, std::size_t index) {
   c.ops.insert(c.ops.begin() + index + 1, finish);
 }
 
+u64 pack_ranges(Case& c, Id buffer) {
+  constexpr u64 widest_element = 128;
+  u64 end = 0;
+  for (Op& op : c.ops) {
+    if (op.id(field::buffer) != buffer || !op.has(field::offset)) continue;
+    op.set(field::offset, (end + widest_element - 1) / widest_element * widest_element);
+    end = op[field::offset] + op[field::size];
+  }
+  return end;
+}
+
 void grow_buffers(Case& c, std::size_t index, u64 by) {
   for (Op& op : std::span(c.ops).first(index)) {
     if (op.has(field::new_buffer)) op.set(field::size, op[field::size] + by);

@@ -17,6 +17,8 @@ void erase_ops(Case& c, std::size_t first, std::size_t count, bool pass_waits_on
 Case legal_part(const Case& c);
 // Has the host wait for the queue of command `index` right after it.
 void finish_after(Case& c, std::size_t index);
+// Lays the ranges of the commands on a buffer end to end. Returns where the last ends.
+u64 pack_ranges(Case& c, Id buffer);
 // Enlarges every buffer that is created before operation `index`.
 void grow_buffers(Case& c, std::size_t index, u64 by);
 

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "core/ops/ops.hpp"
+#include "core/reduce/edits.hpp"
 #include "core/reduce/reducer.hpp"
 
 namespace clstress {
@@ -115,6 +116,10 @@ void pass::trim_large_buffers(Reducer& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size() && i < short_case; ++i) {
     const std::array size{Place{i, &field::size}};
     if (!reducer.best().ops[i].is(op::buffer) || size[0].in(reducer.best()) < large) continue;
+    // What is left of a burst lies scattered over the whole buffer.
+    Case packed = reducer.best();
+    if (pack_ranges(packed, packed.ops[i].id(field::new_buffer)) < large / 2)
+      reducer.attempt(std::move(packed));
     const u64 slack = slack_of(reducer, size);
     if (slack >= large / 2) reducer.attempt(lowered(reducer.best(), size, slack));
   }
