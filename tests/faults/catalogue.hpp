@@ -14,7 +14,7 @@ struct Fault {
   // Independent conditions that must hold at once, not counting the choice of entry point.
   int conditions;
   std::string_view description;
-  // Reserved for measuring a harness, so never to be used for tuning it.
+  // Written without sight of the generators, and scored before any tuning for it.
   bool held_out = false;
 };
 
