@@ -10,7 +10,10 @@ u64 measure(const Op& op, u32 position) {
                                                               : op.values[position];
 }
 
-bool is_exact(const Field& field) { return field.type == FieldType::choice; }
+// Each pattern size may have a path of its own, and so a bug of its own.
+bool is_exact(const Field& field) {
+  return field.type == FieldType::choice || &field == &field::pattern;
+}
 
 // The conditions that `source` meets among those that `op` calls for.
 Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_numbers) {
@@ -19,7 +22,7 @@ Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_n
     const Field& field = *op.kind->fields[i];
     const int position = source.kind->position(field);
     const bool counts =
-        is_exact(field) || field.type == FieldType::events ||
+        field.type == FieldType::choice || field.type == FieldType::events ||
         (field.is_number() && (with_numbers || tells_invalid_calls_apart(op, field)));
     if (!counts || position < 0 || measure(op, i) == field.simplest) continue;
     const u64 found = measure(source, position);

@@ -9,7 +9,7 @@ namespace clstress {
 struct Trigger {
   struct Condition {
     u32 field;  // its position in the operation
-    u64 value;  // a choice must equal it; a number or a list's length must reach it
+    u64 value;  // a choice or a pattern size must equal it; anything else must reach it
     bool operator==(const Condition&) const = default;
   };
   struct Part {
