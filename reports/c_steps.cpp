@@ -64,14 +64,18 @@ class Writer {
     }
     const std::vector<std::string> objects = object_names(c_);
     u64 shown = max_u64;
+    bool advisory = false;
     for (const Step& step : plan_.steps) {
       if (std::exchange(shown, step.op) != step.op) {
         out_.statements += '\n';
         line("/* {} */", step.op < c_.ops.size() ? format_op(c_.ops[step.op], objects)
                                                  : "Finish, compare every buffer, and release.");
       }
+      if (std::exchange(advisory, step.advisory) != step.advisory)
+        line("advisory = {:d};", advisory);
       std::visit([this](const auto& action) { put(action); }, step.action);
     }
+    if (advisory) line("advisory = 0;");
     return std::move(out_);
   }
 

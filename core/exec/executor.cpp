@@ -84,6 +84,7 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 
 void Executor::run_once() {
   op_ = 0;
+  advisory_ = false;
   session_ = plan_->disposable ? &sessions_.emplace_back(device_) : &sessions_.front();
   if (plan_->disposable) ++pulse_.terminations;
   records_.resize(abandoned_records_);
@@ -102,6 +103,7 @@ void Executor::run_once() {
     const Step& step = plan_->steps[index];
     pulse_.step.store(index, std::memory_order_relaxed);
     op_ = step.op;
+    advisory_ = step.advisory;
     std::visit([this](const auto& action) { perform(action); }, step.action);
   }
   unfinished_ = plan_->disposable;
@@ -157,6 +159,7 @@ void Executor::abandon() {
 
 void Executor::fail(Symptom symptom, std::string where, std::string expected, std::string actual,
                     std::string_view rule, bool retire) const {
+  if (advisory_) symptom.kind = FailureKind::advisory;
   Verdict verdict;
   verdict.status = Verdict::failed;
   verdict.failure = {std::move(symptom), std::move(where),  std::move(expected),

@@ -91,6 +91,7 @@ class Executor {
   Session* session_ = nullptr;
   const Plan* plan_ = nullptr;
   u32 op_ = 0;
+  bool advisory_ = false;  // of the step in hand
   std::chrono::microseconds hold_{};
   std::vector<Variable> variables_;
   bool unfinished_ = false;  // the variables are those of a run that stopped early

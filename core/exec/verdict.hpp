@@ -6,10 +6,19 @@
 
 namespace clstress {
 
-// From most to least severe.
-enum class FailureKind : u8 { wrong_data, crash, hang, wrong_order, wrong_status, wrong_time };
+// From most to least severe. An advisory is behaviour that the specification leaves open, but that
+// programs do not expect.
+enum class FailureKind : u8 {
+  wrong_data,
+  crash,
+  hang,
+  wrong_order,
+  wrong_status,
+  wrong_time,
+  advisory
+};
 inline constexpr auto failure_kind_names =
-    words("wrong-data", "crash", "hang", "wrong-order", "wrong-status", "wrong-time");
+    words("wrong-data", "crash", "hang", "wrong-order", "wrong-status", "wrong-time", "advisory");
 
 constexpr std::string_view name_of(FailureKind kind) {
   return failure_kind_names[static_cast<std::size_t>(kind)];

@@ -156,7 +156,8 @@ struct Step {
                step::ExpectTimes, step::ExpectCallback, step::ExpectNoCallback, step::ExpectReport,
                step::Pause, step::Urge, step::Hold>
       action;
-  u32 op;  // the number of operations stands for the checks at the end
+  u32 op;                 // the number of operations stands for the checks at the end
+  bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
 };
 
 // How an operation stands to others, which its own fields do not show.

@@ -61,18 +61,24 @@ void open_gate(Model& m, Event& user) {
   });
 }
 
-// After a termination little is specified: only the fate of the event and of a direct dependant.
+void expect_terminated(Model& m, const Event& event) {
+  if (event.references > 0) {
+    m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event.slot})}, 0, Defect::terminated);
+    m.emit(step::ExpectState{event.slot, step::State::terminated});
+  }
+  for (const Callback& callback : event.callbacks) {
+    if (callback.status == CL_COMPLETE) m.emit(step::ExpectCallback{callback.slot, -1});
+  }
+}
+
+// A termination leaves the context implementation-defined, so only the user event's own fate is
+// demanded. It comes first, so that an advisory about its dependant cannot hide a failure.
 void expect_termination(Model& m, const Event& user) {
-  const Event* dependant = m.held.empty() ? nullptr : m.find<Event>(m.held.front().event);
-  for (const Event* event : {&user, dependant}) {
-    if (event == nullptr) continue;
-    if (event->references > 0) {
-      m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event->slot})}, 0, Defect::terminated);
-      m.emit(step::ExpectState{event->slot, step::State::terminated});
-    }
-    for (const Callback& callback : event->callbacks) {
-      if (callback.status == CL_COMPLETE) m.emit(step::ExpectCallback{callback.slot, -1});
-    }
+  expect_terminated(m, user);
+  if (const Event* dependant = m.held.empty() ? nullptr : m.find<Event>(m.held.front().event)) {
+    const std::size_t first = m.plan.steps.size();
+    expect_terminated(m, *dependant);
+    for (Step& step : std::span(m.plan.steps).subspan(first)) step.advisory = true;
   }
   m.plan.disposable = true;
 }

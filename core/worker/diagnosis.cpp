@@ -77,6 +77,9 @@ Verdict diagnose_hang(const Pulse& pulse, const Plan& plan) {
   const bool callback = pulse.phase == Pulse::awaiting_callback;
   Verdict verdict = at_pulse({FailureKind::hang, callback ? "no-callback" : "stuck"}, pulse, plan);
   Failure& failure = verdict.failure;
+  if (const u32 index = pulse.step; index < plan.steps.size() && plan.steps[index].advisory) {
+    failure.symptom.kind = FailureKind::advisory;
+  }
   if (callback) failure.where = "a callback that is due";
   failure.expected = callback ? "it is called" : "it goes on";
   failure.actual = "nothing happened within the time-out";
