@@ -122,6 +122,13 @@ class Writer {
     return {};
   }
 
+  void put(const Leeway& leeway) {
+    if (leeway.kind == Leeway::none) return;
+    constexpr auto meanings = words("", "RIGHT", "ADVISORY", "SHORTAGE");
+    line("{}TOLERATE({}, {});",
+         leeway.before == 0 ? "" : fmt::format("if (opencl_version < {}) ", leeway.before),
+         symbols::status.spell(static_cast<u64>(leeway.status)), meanings.at(leeway.kind));
+  }
   void put(const step::Call& call) {
     std::vector<std::string> args;
     for (const Arg& arg : plan_.args_of(call)) args.push_back(argument(arg));
@@ -132,9 +139,9 @@ class Writer {
     const auto code = [&](std::size_t i) {
       return symbols::status.spell(static_cast<u64>(rule_of(call.defect).codes[i]));
     };
+    put(call.leeway);
     if (call.defect != Defect::none) {
       line("REFUSED({}, {}, {});", status, code(0), code(1));
-
     } else {
       line("CHECK({});", status);
     }
@@ -142,6 +149,9 @@ class Writer {
     const bool refused = call.result != 0 && call.defect != Defect::none;
     if (refused || plan_.slots[call.result].kind == SlotKind::mapping)
       line("(void){};", names_[call.result]);
+  }
+  void put(const step::ReleaseIfCreated& release) {
+    line("if ({0}) CHECK(clReleaseMemObject({0}));", names_[release.buffer]);
   }
   void put(const step::GetKernel& get) {
     if (std::ranges::count(out_.kernels, get.kernel) == 0) out_.kernels.push_back(get.kernel);
@@ -202,6 +212,7 @@ class Writer {
   void put(const step::ExpectState& expect) {
     const std::string& event = names_[expect.event];
     if (expect.state == step::State::held) line("expect_held({});", event);
+    if (expect.state == step::State::incomplete) line("expect_incomplete({});", event);
     if (expect.state == step::State::complete)
       line("EXPECT_EQUAL(state_of({}), CL_COMPLETE);", event);
     if (expect.state == step::State::terminated) line("EXPECT_EQUAL(state_of({}) < 0, 1);", event);

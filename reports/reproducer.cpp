@@ -89,14 +89,14 @@ std::string requirements(const Needs& needs) {
     need(value != 0, fmt::format("limit(CL_DEVICE_{}, 0) < {}u", name, value));
   };
   const auto from_2 = [](std::string_view name) {
-    return fmt::format("major_version == 2 || limit(CL_DEVICE_{}, 0)", name);
+    return fmt::format("opencl_version / 10 == 2 || limit(CL_DEVICE_{}, 0)", name);
   };
   need(needs.kernels, "limit(CL_DEVICE_COMPILER_AVAILABLE, 0)");
   need(needs.doubles, "limit(CL_DEVICE_DOUBLE_FP_CONFIG, 0)");
   need(needs.out_of_order,
        "limit(CL_DEVICE_QUEUE_PROPERTIES, 0) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
   need(needs.flush_while_held, "!flush_blocks()");
-  need(needs.version_2, "major_version >= 2");
+  need(needs.version_2, "opencl_version >= 20");
   need(needs.non_uniform, from_2("NON_UNIFORM_WORK_GROUP_SUPPORT"));
   need(needs.device_enqueue, from_2("DEVICE_ENQUEUE_CAPABILITIES"));
   at_least(needs.allocation > MiB ? needs.allocation : 0, "MAX_MEM_ALLOC_SIZE");

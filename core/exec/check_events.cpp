@@ -75,6 +75,12 @@ void Executor::perform(const step::ExpectState& expect) {
           "Execution Model; Event Objects: a command starts only when its prerequisites are "
           "complete");
   }
+  if (expect.state == step::State::incomplete && status == CL_COMPLETE) {
+    wrong({FailureKind::wrong_order, "ran-early"},
+          "while a user event holds an earlier command back", "not yet CL_COMPLETE",
+          "Markers, Barriers and Waiting for Events: with no wait list, they complete only after "
+          "all earlier commands of the queue");
+  }
   if (expect.state == step::State::complete && status != CL_COMPLETE) {
     wrong({FailureKind::wrong_order, "wait-ended-early"}, "after waiting for it", "CL_COMPLETE",
           "clWaitForEvents, clFinish: they return once the commands are complete");

@@ -169,10 +169,6 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
 }
 
 bool Executor::ran_out_of_resources(cl_int status) const {
-  if (status == CL_MAP_FAILURE) {
-    return op_ < plan_->facts.size() &&
-           (plan_->facts[op_].mem_flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0;
-  }
   if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return is_shortage(status);
   // A shortage may show late, as the status of an earlier command.
   return std::ranges::any_of(variables_, [](const Variable& variable) {
@@ -182,10 +178,11 @@ bool Executor::ran_out_of_resources(cl_int status) const {
   });
 }
 
-void Executor::judge(std::string_view function, cl_int status, Defect defect) {
+void Executor::judge(std::string_view function, cl_int status, Defect defect, Leeway leeway) {
   const DefectRule& rule = rule_of(defect);
-  if (rule.allows(status)) return;
-  if (ran_out_of_resources(status)) {
+  const Leeway::Kind tolerated = leeway.of_status(status, device_.info.opencl_version());
+  if (rule.allows(status) || tolerated == Leeway::right) return;
+  if (tolerated == Leeway::shortage || ran_out_of_resources(status)) {
     throw Stop{Verdict::undecided(fmt::format("{} returned {}", function, spell(status)))};
   }
   std::string expected = spell(rule.codes[0]);
@@ -198,8 +195,9 @@ void Executor::judge(std::string_view function, cl_int status, Defect defect) {
       defect == Defect::none ? fmt::format("{}-returns-{}", subject, spell(status))
       : accepted             ? fmt::format("{}-accepts-{}", subject, mistake)
                              : fmt::format("{}-{}-returns-{}", subject, mistake, spell(status));
-  fail({FailureKind::wrong_status, detail}, fmt::format("the result of {}", function), expected,
-       spell(status),
+  const FailureKind kind =
+      tolerated == Leeway::advisory ? FailureKind::advisory : FailureKind::wrong_status;
+  fail({kind, detail}, fmt::format("the result of {}", function), expected, spell(status),
        defect == Defect::none
            ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
            : fmt::format("{}, its list of errors: {}", function, rule.meaning),
@@ -274,12 +272,17 @@ void Executor::perform(const step::Call& call) {
   if (status == CL_SUCCESS && made != 0 && variables_[made].value != nullptr) {
     variables_[made].references = 1;
   }
-  judge(call.function->name, status, call.defect);
+  judge(call.function->name, status, call.defect, call.leeway);
   if (status == CL_SUCCESS && made != 0 && variables_[made].value == nullptr) {
     fail({FailureKind::wrong_status, fmt::format("{}-gives-NULL", call.function->name)},
          fmt::format("{}, from {}", name(made), call.function->name), "an object", "NULL",
          fmt::format("{}: a successful call returns a valid object", call.function->name));
   }
+}
+
+void Executor::perform(const step::ReleaseIfCreated& release) {
+  if (std::exchange(variables_[release.buffer].references, 0) == 0) return;
+  judge("clReleaseMemObject", clReleaseMemObject(value<cl_mem>(release.buffer)));
 }
 
 void Executor::perform(const step::GetKernel& get) {

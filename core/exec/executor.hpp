@@ -49,7 +49,8 @@ class Executor {
   void run_once();
   void abandon();
   u64 resolve(const Arg& arg);
-  void judge(std::string_view function, cl_int status, Defect defect = Defect::none);
+  void judge(std::string_view function, cl_int status, Defect defect = Defect::none,
+             Leeway leeway = {});
   [[nodiscard]] bool ran_out_of_resources(cl_int status) const;
   [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
                          std::string actual, std::string_view rule, bool retire = false) const;
@@ -63,6 +64,7 @@ class Executor {
 
   // In executor.cpp.
   void perform(const step::Call& call);
+  void perform(const step::ReleaseIfCreated& release);
   void perform(const step::GetKernel& get);
   void perform(const step::Allocate& allocate);
   void perform(const step::Lend& lend);

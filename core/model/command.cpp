@@ -26,6 +26,7 @@ Command::Command(Model& model, const Op& op, cl_command_type type)
     if (kind == Dependency::other_queue) facts.relations |= across_queues;
     facts.dependency = std::max(facts.dependency, kind);
   }
+  start_gates_ = past_.explicit_gates;
 }
 
 void Command::use(const Buffer& buffer, u64 offset, u64 size, bool writing) {
@@ -135,7 +136,8 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   all.emplace_back(count);
   all.push_back(waits.empty() ? Arg(Arg::null) : model_.array(Arg::slots, waits));
   all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
-  model_.call(function, all, result, defect);
+  step::Call& call = model_.call(function, all, result, defect);
+  call.leeway = leeway_;
   if (valid) record(event);
   if (defect == Defect::empty) queue_.may_hold_more = true;
   return valid;
@@ -164,7 +166,9 @@ void Command::record(Slot event_slot) {
     });
     accesses.push_back(access);
   }
-  if (past_.gates != 0) model_.held.push_back({queue_.id, event_id, past_.gates, direct_gates_});
+  if (past_.gates != 0) {
+    model_.held.push_back({queue_.id, event_id, past_.gates, direct_gates_, start_gates_});
+  }
   if (event_id != 0) {
     Event& event = model_.define<Event>(event_id, event_slot);
     queue_.unfinished_events.push_back(event_id);

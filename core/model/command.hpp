@@ -21,6 +21,8 @@ class Command {
   void require_not_held(std::string_view reason) const {
     Model::require(model_.held.empty() && past_.gates == 0, reason);
   }
+  void tolerate(Leeway leeway) { leeway_ = leeway; }
+  // It completes after all earlier commands of its queue, but may start before them.
   void waits_for_queue() { past_.follow(queue_.everything); }
 
   // `args` are those between the queue and the wait list. Returns whether the call is valid; only
@@ -50,6 +52,8 @@ class Command {
   Queue& queue_;
   Past past_;
   u64 direct_gates_ = 0;
+  u64 start_gates_ = 0;
+  Leeway leeway_;
   Stamp stamp_;
   std::array<Use, 2> uses_{};
   std::size_t use_count_ = 0;

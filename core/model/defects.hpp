@@ -160,6 +160,26 @@ constexpr const DefectRule& rule_of(Defect defect) {
   return defect_rules[static_cast<std::size_t>(defect)];
 }
 
+// One more status that a call may return, besides those of its defect.
+struct Leeway {
+  enum Kind : u8 {
+    none,
+    right,     // its condition holds too, and errors have no precedence
+    advisory,  // the specification can be read either way
+    shortage,  // the driver's way to say that it lacks the resources for this call
+  };
+  Kind kind = none;
+  u8 before = 0;  // only before this version of OpenCL, as in 30 for 3.0; 0: in all
+  cl_int status = CL_SUCCESS;
+
+  static constexpr Leeway of(Kind kind, cl_int status, u8 before = 0) {
+    return {kind, before, status};
+  }
+  [[nodiscard]] constexpr Kind of_status(cl_int returned, u32 version) const {
+    return returned == status && (before == 0 || version < before) ? kind : none;
+  }
+};
+
 // Every enqueue call checks its wait list the same way, so these say nothing about the command.
 constexpr bool is_wait_list_defect(Defect defect) {
   return defect >= Defect::wait_count && defect <= Defect::wait_entry;

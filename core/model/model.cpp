@@ -100,11 +100,12 @@ Slot Model::slot(SlotKind kind, Id id) {
   return static_cast<Slot>(plan.slots.size() - 1);
 }
 
-void Model::call(const Function& function, std::span<const Arg> args, Slot result, Defect defect,
-                 int references) {
+step::Call& Model::call(const Function& function, std::span<const Arg> args, Slot result,
+                        Defect defect, int references) {
   const Range range{static_cast<u32>(plan.args.size()), static_cast<u32>(args.size())};
   plan.args.insert(plan.args.end(), args.begin(), args.end());
   emit(step::Call{&function, range, result, defect, references});
+  return std::get<step::Call>(plan.steps.back().action);
 }
 
 Arg Model::array(Arg::Kind kind, std::span<const u64> words) {

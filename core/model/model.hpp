@@ -98,11 +98,12 @@ class Model {
   void emit(const Action& action) {
     plan.steps.push_back({action, static_cast<u32>(plan.facts.size())});
   }
-  void call(const Function& function, std::span<const Arg> args, Slot result = 0,
-            Defect defect = Defect::none, int references = 0);
-  void call(const Function& function, std::initializer_list<Arg> args, Slot result = 0,
-            Defect defect = Defect::none, int references = 0) {
-    call(function, std::span(args), result, defect, references);
+  // The result is valid until the next step is added.
+  step::Call& call(const Function& function, std::span<const Arg> args, Slot result = 0,
+                   Defect defect = Defect::none, int references = 0);
+  step::Call& call(const Function& function, std::initializer_list<Arg> args, Slot result = 0,
+                   Defect defect = Defect::none, int references = 0) {
+    return call(function, std::span(args), result, defect, references);
   }
   void release(const Function& function, Slot slot) {
     call(function, {{Arg::slot, slot}}, 0, Defect::none, -1);
@@ -149,6 +150,7 @@ class Model {
     Id event;
     u64 gates;
     u64 direct_gates;
+    u64 start_gates;  // those that keep it from starting, and not only from completing
   };
   std::vector<Held> held;  // commands behind an unset user event
   u64 gates_in_use = 0;

@@ -3,7 +3,7 @@
 namespace clstress {
 
 std::string_view lacking(const DeviceInfo& device, const Needs& needs) {
-  if (device.major_version == 1 && device.minor_version < 2) return "it is older than OpenCL 1.2";
+  if (device.opencl_version() < 12) return "it is older than OpenCL 1.2";
   if (needs.kernels && !device.kernels) {
     return "it lacks a compiler, 64-bit integers or little-endian byte order";
   }

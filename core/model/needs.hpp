@@ -30,6 +30,9 @@ struct DeviceInfo {
   bool out_of_order = true;
   bool non_uniform = false;
   bool device_enqueue = false;
+
+  // As in 21 for OpenCL 2.1.
+  [[nodiscard]] u32 opencl_version() const { return major_version * 10 + minor_version; }
 };
 
 // What a case asks of a device. The model works it out without one.

@@ -65,6 +65,11 @@ struct Call {
   Slot result = 0;
   Defect defect = Defect::none;
   int references = 0;  // what it adds to the count of its first argument
+  Leeway leeway = {};
+};
+// Releases a buffer that the driver was free to refuse, if it did not.
+struct ReleaseIfCreated {
+  Slot buffer;
 };
 struct GetKernel {
   Slot slot;
@@ -110,7 +115,8 @@ struct ExpectAnswer {
   Arg expected;
   u64 ignored_bits = 0;
 };
-enum class State : u8 { held, complete, terminated };
+// Held: it has not started. Incomplete: it may have started.
+enum class State : u8 { held, incomplete, complete, terminated };
 struct ExpectState {
   Slot event;
   State state;
@@ -151,10 +157,10 @@ struct Hold {};
 }  // namespace step
 
 struct Step {
-  std::variant<step::Call, step::GetKernel, step::Allocate, step::Free, step::Lend, step::Store,
-               step::Expect, step::ExpectPointer, step::ExpectAnswer, step::ExpectState, step::Poll,
-               step::ExpectTimes, step::ExpectCallback, step::ExpectNoCallback, step::ExpectReport,
-               step::Pause, step::Urge, step::Hold>
+  std::variant<step::Call, step::ReleaseIfCreated, step::GetKernel, step::Allocate, step::Free,
+               step::Lend, step::Store, step::Expect, step::ExpectPointer, step::ExpectAnswer,
+               step::ExpectState, step::Poll, step::ExpectTimes, step::ExpectCallback,
+               step::ExpectNoCallback, step::ExpectReport, step::Pause, step::Urge, step::Hold>
       action;
   u32 op;                 // the number of operations stands for the checks at the end
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification

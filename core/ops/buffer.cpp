@@ -41,8 +41,14 @@ void lower_buffer(Model& m, const Op& op) {
   const Slot slot = m.slot(SlotKind::buffer, id);
   const Slot host = initialised ? m.allocate(size, op[field::skew]) : 0;
   if (initialised) m.emit(step::Store{host, {0, size, data_of(op)}});
-  m.call(CLSTRESS_API(clCreateBuffer),
-         {Arg::context, {flags, symbols::mem_flags}, size, {Arg::slot, host}}, slot, defect);
+  step::Call& call =
+      m.call(CLSTRESS_API(clCreateBuffer),
+             {Arg::context, {flags, symbols::mem_flags}, size, {Arg::slot, host}}, slot, defect);
+  if (defect == Defect::too_large) {
+    // Before 3.0 the error was the driver's choice.
+    call.leeway = Leeway::of(Leeway::right, CL_SUCCESS, 30);
+    m.emit(step::ReleaseIfCreated{slot});
+  }
   const bool lent = defect == Defect::none && (flags & CL_MEM_USE_HOST_PTR) != 0;
   if (lent) m.emit(step::Lend{host, slot});
   if (initialised && !lent) m.emit(step::Free{host});
@@ -94,12 +100,16 @@ void lower_sub_buffer(Model& m, const Op& op) {
 
   const Id id = op.id(field::new_buffer);
   const Slot slot = m.slot(SlotKind::buffer, id);
-  m.call(CLSTRESS_API(clCreateSubBuffer),
-         {{Arg::slot, parent.slot},
-          {asked, symbols::mem_flags},
-          {CL_BUFFER_CREATE_TYPE_REGION, symbols::name},
-          m.sizes({origin, size})},
-         slot, defect);
+  step::Call& call = m.call(CLSTRESS_API(clCreateSubBuffer),
+                            {{Arg::slot, parent.slot},
+                             {asked, symbols::mem_flags},
+                             {CL_BUFFER_CREATE_TYPE_REGION, symbols::name},
+                             m.sizes({origin, size})},
+                            slot, defect);
+  // Besides its own error, each of these is an invalid value in buffer_create_info.
+  if (defect == Defect::zero_size || defect == Defect::origin) {
+    call.leeway = Leeway::of(Leeway::right, CL_INVALID_VALUE);
+  }
   if (defect != Defect::none) return;
 
   Buffer& buffer = m.define<Buffer>(id, slot);

@@ -20,12 +20,13 @@ void lower_user_event(Model& m, const Op& op) {
   m.gates_in_use |= event.gate;
 }
 
-void expect_no_progress(Model& m, const Event& event) {
+void expect_no_progress(Model& m, const Event& event, bool may_start) {
   if (event.references > 0 && !event.is_user()) {
-    m.emit(step::ExpectState{event.slot, step::State::held});
+    m.emit(step::ExpectState{event.slot, may_start ? step::State::incomplete : step::State::held});
   }
+  const cl_int furthest = may_start ? CL_RUNNING : CL_SUBMITTED;
   for (const Callback& callback : event.callbacks) {
-    if (callback.status != CL_SUBMITTED) m.emit(step::ExpectNoCallback{callback.slot});
+    if (callback.status < furthest) m.emit(step::ExpectNoCallback{callback.slot});
   }
 }
 
@@ -41,10 +42,10 @@ void expect_held(Model& m, const Event& user) {
   for (const Model::Held& command : m.held) {
     const Event* event = m.find<Event>(command.event);
     if (event != nullptr && (event->past.explicit_gates & user.gate) != 0) {
-      expect_no_progress(m, *event);
+      expect_no_progress(m, *event, (command.start_gates & user.gate) == 0);
     }
   }
-  expect_no_progress(m, user);
+  expect_no_progress(m, user, false);
 }
 
 void open_gate(Model& m, Event& user) {
@@ -57,6 +58,7 @@ void open_gate(Model& m, Event& user) {
     queue.last_barrier.open(gate);
     if (Event* event = m.find<Event>(command.event)) event->past.open(gate);
     command.direct_gates &= ~gate;
+    command.start_gates &= ~gate;
     return (command.gates &= ~gate) == 0;
   });
 }

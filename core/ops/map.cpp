@@ -33,6 +33,9 @@ void lower_map(Model& m, const Op& op) {
   Model::require(!m.flawless() || size <= max_transfer, "it maps more than the limit of 2 GiB");
   require_compatible(m, buffer, offset, size, writable);
   command.maps(buffer, offset, size, writable);
+  if ((buffer.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0) {
+    command.tolerate(Leeway::of(Leeway::shortage, CL_MAP_FAILURE));
+  }
   const Id id = op.id(field::new_mapping);
   const Slot pointer = m.slot(SlotKind::mapping, id);
   if (!command.enqueue(CLSTRESS_API(clEnqueueMapBuffer),
@@ -87,7 +90,13 @@ void lower_unmap(Model& m, const Op& op) {
   const bool foreign = m.inject(Defect::foreign_pointer);
   const Slot pointer = foreign ? m.allocate(mapping.size, 0) : mapping.slot;
   Piece stored{front, mapping.size - front - back, data_of(op)};
-  const bool meant_valid = op.as<Defect>(field::invalid) == Defect::none;
+  const auto declared = op.as<Defect>(field::invalid);
+  const bool meant_valid = declared == Defect::none;
+  // The pointer was not mapped from a NULL buffer. And it may not be used before its map completes,
+  // which can be read to rule out handing it back.
+  if (declared == Defect::null_buffer || !m.host.includes(mapping.stamp)) {
+    command.tolerate(Leeway::of(meant_valid ? Leeway::advisory : Leeway::right, CL_INVALID_VALUE));
+  }
   if (stores && meant_valid) m.emit(step::Store{pointer, stored});
   if (!command.enqueue(CLSTRESS_API(clEnqueueUnmapMemObject),
                        {{Arg::slot, buffer.slot}, {Arg::slot, pointer}})) {

@@ -86,11 +86,27 @@ void lower_read_rect(Model& m, const Op& op) {
              m.expectation(host.slot, pieces, buffer, max_u64));
 }
 
-void judge_aliasing(Model& m, const Buffer& src, const Rect& from, const Buffer& dst,
-                    const Rect& to) {
-  const bool apart = std::max(from.padded_end(), to.padded_end()) <= max_case_memory &&
-                     (src.origin + from.end() <= dst.origin + to.begin() ||
-                      dst.origin + to.end() <= src.origin + from.begin());
+// Whether one region ends before the other begins, with no sum near enough to wrapping to matter.
+bool lie_apart(const Buffer& src, const Rect& from, const Buffer& dst, const Rect& to) {
+  return std::max(from.padded_end(), to.padded_end()) <= max_case_memory &&
+         (src.origin + from.end() <= dst.origin + to.begin() ||
+          dst.origin + to.end() <= src.origin + from.begin());
+}
+
+// Whether a region that leaves its sub-buffer may run into the region of a disjoint sibling.
+bool may_collide(const Buffer& src, const Rect& from, const Buffer& dst, const Rect& to) {
+  if ((from.end() <= src.size && to.end() <= dst.size) || lie_apart(src, from, dst, to))
+    return false;
+  // The specification's test for overlap is defined only for one set of pitches.
+  const bool exact = from.row_pitch() == to.row_pitch() && from.slice_pitch() == to.slice_pitch() &&
+                     from.rows() <= max_rows &&
+                     std::max(from.padded_end(), to.padded_end()) <= max_case_memory;
+  return !exact || share_bytes(from, src.origin, to, dst.origin);
+}
+
+void judge_aliasing(Model& m, Command& command, const Buffer& src, const Rect& from,
+                    const Buffer& dst, const Rect& to) {
+  const bool apart = lie_apart(src, from, dst, to);
   const bool same_pitches =
       from.given_row_pitch == to.given_row_pitch && from.given_slice_pitch == to.given_slice_pitch;
   if (!same_pitches) {
@@ -99,6 +115,10 @@ void judge_aliasing(Model& m, const Buffer& src, const Rect& from, const Buffer&
                        from.slice_pitch() != to.slice_pitch(),
                    "a copy within one buffer needs the same pitches on both sides");
     m.flaw(Defect::unequal_pitches, true);
+    // Nor do they say whether two slice pitches of 0 differ when the pitches they stand for do.
+    if (from.given_slice_pitch == to.given_slice_pitch) {
+      command.tolerate(Leeway::of(Leeway::advisory, CL_SUCCESS, 31));
+    }
     return;
   }
   Model::require(m.flawless() || apart, "the regions may overlap as well");
@@ -118,7 +138,11 @@ void lower_copy_rect(Model& m, const Op& op) {
   from.judge(m, &src);
   to.judge(m, &dst);
   require_few_rows(m, from);
-  if (src.aliases(dst)) judge_aliasing(m, src, from, dst, to);
+  if (src.aliases(dst)) {
+    judge_aliasing(m, command, src, from, dst, to);
+  } else if (src.storage == dst.storage && may_collide(src, from, dst, to)) {
+    command.tolerate(Leeway::of(Leeway::right, CL_MEM_COPY_OVERLAP));
+  }
   command.writes(dst, to.begin(), to.bytes());
   command.reads(src, from.begin(), from.bytes());
   if (!command.enqueue(CLSTRESS_API(clEnqueueCopyBufferRect), {{Arg::slot, src.slot},

@@ -62,16 +62,19 @@ void lower_copy(Model& m, const Op& op) {
   m.flaw_if_outside(src, from, size);
   m.flaw_if_outside(dst, to, size);
   m.flaw(Defect::empty, size == 0);
+  // The distance is taken modulo 2^64, as a driver's sums are.
+  const u64 distance = src.origin + from - (dst.origin + to);
+  const bool overlap = std::min(distance, -distance) < std::max<u64>(size, 1);
   if (src.aliases(dst)) {
     // Outside the buffers, or with no bytes, it is unclear whether the regions overlap as well.
-    const u64 a = src.origin + from;
-    const u64 b = dst.origin + to;
-    const bool overlap = std::max(a, b) - std::min(a, b) < std::max<u64>(size, 1);
     m.flaw(Defect::overlap, overlap);
     Model::require(std::max({from, to, size}) <= max_case_memory,
                    "a copy within one buffer that is this far out of range may overlap too");
     Model::require(overlap || src.id == dst.id,
                    "a copy between overlapping sub-buffers may or may not be refused");
+  } else if (src.storage == dst.storage && overlap && size != 0) {
+    // A region that leaves its sub-buffer has run into the other's.
+    command.tolerate(Leeway::of(Leeway::right, CL_MEM_COPY_OVERLAP));
   }
   command.writes(dst, to, size);
   command.reads(src, from, size);
