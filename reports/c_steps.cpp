@@ -122,6 +122,23 @@ class Writer {
     return {};
   }
 
+  // As in the executor, but the reproducer learns only when it runs whether there is a gate.
+  void close_gate(const step::Call& call, std::span<std::string> texts) {
+    const std::span<const Arg> args = plan_.args_of(call);
+    for (std::size_t i = 0; i < args.size(); ++i) {
+      if (args[i].blocks()) texts[i] = "gate ? CL_FALSE : CL_TRUE";
+    }
+    line("close_gate({});", call.gate == step::Gate::by_barrier ? texts.front() : "NULL");
+    if (call.gate == step::Gate::by_barrier) return;
+    const u64 count = args[args.size() - 3].value;
+    std::string events = "gate";
+    if (count != 0) {
+      for (const u64 slot : plan_.words_of(args[args.size() - 2])) events += ", " + names_[slot];
+    }
+    texts[args.size() - 3] = fmt::format("gate ? {} : {}", count + 1, count);
+    texts[args.size() - 2] = fmt::format("gate ? HANDLES({}) : {}", events, texts[args.size() - 2]);
+  }
+
   void put(const Leeway& leeway) {
     if (leeway.kind == Leeway::none) return;
     constexpr auto meanings = words("", "RIGHT", "ADVISORY", "SHORTAGE");
@@ -132,6 +149,7 @@ class Writer {
   void put(const step::Call& call) {
     std::vector<std::string> args;
     for (const Arg& arg : plan_.args_of(call)) args.push_back(argument(arg));
+    if (call.gate != step::Gate::none) close_gate(call, args);
     if (call.function->creates) args.emplace_back("&status");
     std::string status = fmt::format("{}({})", call.function->name, fmt::join(args, ", "));
     if (call.function->creates)
@@ -145,6 +163,7 @@ class Writer {
     } else {
       line("CHECK({});", status);
     }
+    if (call.gate != step::Gate::none) line("open_gate();");
     // These may never be used again.
     const bool refused = call.result != 0 && call.defect != Defect::none;
     if (refused || plan_.slots[call.result].kind == SlotKind::mapping)

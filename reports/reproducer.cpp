@@ -96,6 +96,7 @@ std::string requirements(const Needs& needs) {
   need(needs.out_of_order,
        "limit(CL_DEVICE_QUEUE_PROPERTIES, 0) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
   need(needs.flush_while_held, "!flush_blocks()");
+  need(needs.empty_command, "on_cpu() || opencl_version >= 21");
   need(needs.version_2, "opencl_version >= 20");
   need(needs.non_uniform, from_2("NON_UNIFORM_WORK_GROUP_SUPPORT"));
   need(needs.device_enqueue, from_2("DEVICE_ENQUEUE_CAPABILITIES"));

@@ -60,7 +60,8 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   local.resize(3, 1);
   std::ranges::copy(local, info.max_local.begin());
   info.timer_resolution = device.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>();
-  info.cpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+  info.cpu = (device.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) ==
+             CL_DEVICE_TYPE_CPU;
   info.simulator = info.blocking_flush = info.platform == "Oclgrind";
   info.recompiles = info.platform == "Portable Computing Language";
 

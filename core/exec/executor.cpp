@@ -45,8 +45,10 @@ bool is_shortage(cl_int status) {
 }  // namespace
 
 Executor::Executor(Device device, Pulse& pulse)
-    : device_(std::move(device)), pulse_(pulse), scratch_((max_wait_list + 1024) * sizeof(u64)) {
-  sessions_.emplace_back(device_);
+    : device_(std::move(device)),
+      pulse_(pulse),
+      scratch_((2 * max_wait_list + 1024) * sizeof(u64)) {
+  shared_ = &sessions_.emplace_back(device_);
 }
 
 Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds hold) {
@@ -77,6 +79,11 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
     verdict = Verdict::undecided("the host ran out of memory");
   }
   verdict.executions = executions;
+  // A gate that is still closed stays so for good.
+  verdict.retire |= std::exchange(gate_, nullptr) != nullptr;
+  // A fuzz target on its own has no supervisor to replace it, and must at least not drain or reuse
+  // this context.
+  if (verdict.retire && session_ == shared_) shared_ = nullptr;
   verdict.retire |= sessions_.size() > max_sessions;
   pulse_.enter(Pulse::idle);
   return verdict;
@@ -85,10 +92,11 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 void Executor::run_once() {
   op_ = 0;
   advisory_ = false;
-  session_ = plan_->disposable ? &sessions_.emplace_back(device_) : &sessions_.front();
+  variables_.clear();
+  if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_);
+  session_ = plan_->disposable ? &sessions_.emplace_back(device_) : shared_;
   if (plan_->disposable) ++pulse_.terminations;
   records_.resize(abandoned_records_);
-  variables_.clear();
   variables_.resize(plan_->slots.size());
   for (Slot slot = 0; slot < variables_.size(); ++slot) {
     variables_[slot].kind = plan_->slots[slot].kind;
@@ -125,7 +133,7 @@ void Executor::abandon() {
       while (references-- > 0) function(static_cast<Handle>(handle));
     });
   };
-  bool drained = session_ == &sessions_.front();
+  bool drained = session_ == shared_;
   if (drained) {
     for (const Variable& variable : variables_) {
       if (variable.unset) clSetUserEventStatus(static_cast<cl_event>(variable.value), CL_COMPLETE);
@@ -168,6 +176,12 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
   throw Stop{std::move(verdict)};
 }
 
+void Executor::fail_without_object(std::string_view function, std::string_view object) const {
+  fail({FailureKind::wrong_status, fmt::format("{}-gives-NULL", function)},
+       fmt::format("{}, from {}", object, function), "an object", "NULL",
+       fmt::format("{}: a successful call returns a valid object", function));
+}
+
 bool Executor::ran_out_of_resources(cl_int status) const {
   if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return is_shortage(status);
   // A shortage may show late, as the status of an earlier command.
@@ -201,16 +215,17 @@ void Executor::judge(std::string_view function, cl_int status, Defect defect, Le
        defect == Defect::none
            ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
            : fmt::format("{}, its list of errors: {}", function, rule.meaning),
-       accepted && rule.dangerous);
+       accepted && (rule.dangerous || (!device_.info.cpu && defect != Defect::none)));
+}
+
+u8* Executor::scratch(u64 size) {
+  u8* start = scratch_.data() + scratch_used_;
+  start += -word(start) % scratch_alignment;
+  scratch_used_ = static_cast<std::size_t>(start - scratch_.data()) + size;
+  return start;
 }
 
 u64 Executor::resolve(const Arg& arg) {
-  const auto scratch = [&](u64 size) {
-    u8* start = scratch_.data() + scratch_used_;
-    start += -word(start) % scratch_alignment;
-    scratch_used_ = static_cast<std::size_t>(start - scratch_.data()) + size;
-    return start;
-  };
   switch (arg.kind) {
     case Arg::number:
       return arg.value;
@@ -251,11 +266,42 @@ u64 Executor::resolve(const Arg& arg) {
   return 0;
 }
 
+// `words` are an enqueue call's: the queue comes first, and the wait list and the event last.
+void Executor::close_gate(const step::Call& call, std::span<u64> words) {
+  cl_int status = status_not_stored;
+  gate_ = clCreateUserEvent(session_->context(), &status);
+  judge("clCreateUserEvent", status);
+  if (gate_ == nullptr) fail_without_object("clCreateUserEvent", "a user event");
+  const std::span<const Arg> args = plan_->args_of(call);
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    if (args[i].blocks()) words[i] = CL_FALSE;
+  }
+  if (call.gate == step::Gate::by_barrier) {
+    judge("clEnqueueBarrierWithWaitList",
+          clEnqueueBarrierWithWaitList(value<cl_command_queue>(args.front().index), 1, &gate_,
+                                       nullptr));
+    return;
+  }
+  u64& count = words[words.size() - 3];
+  u64& list = words[words.size() - 2];
+  auto* longer = reinterpret_cast<cl_event*>(scratch((count + 1) * sizeof(u64)));
+  longer[0] = gate_;
+  std::copy_n(reinterpret_cast<const cl_event*>(list), count++, longer + 1);
+  list = word(longer);
+}
+
+void Executor::open_gate() {
+  judge("clSetUserEventStatus", clSetUserEventStatus(gate_, CL_COMPLETE));
+  judge("clReleaseEvent", clReleaseEvent(std::exchange(gate_, nullptr)));
+}
+
 void Executor::perform(const step::Call& call) {
   const std::span<const Arg> args = plan_->args_of(call);
   std::array<u64, 16> words;
   scratch_used_ = 0;
   for (std::size_t i = 0; i < args.size(); ++i) words[i] = resolve(args[i]);
+  const bool gated = call.gate != step::Gate::none && !device_.info.cpu;
+  if (gated) close_gate(call, std::span(words).first(args.size()));
   void* result = nullptr;
   const cl_int status = call.function->invoke(words.data(), result);
   Content::poison().write(scratch_.data(), scratch_used_);
@@ -273,10 +319,9 @@ void Executor::perform(const step::Call& call) {
     variables_[made].references = 1;
   }
   judge(call.function->name, status, call.defect, call.leeway);
+  if (gated) open_gate();
   if (status == CL_SUCCESS && made != 0 && variables_[made].value == nullptr) {
-    fail({FailureKind::wrong_status, fmt::format("{}-gives-NULL", call.function->name)},
-         fmt::format("{}, from {}", name(made), call.function->name), "an object", "NULL",
-         fmt::format("{}: a successful call returns a valid object", call.function->name));
+    fail_without_object(call.function->name, name(made));
   }
 }
 

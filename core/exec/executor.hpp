@@ -48,12 +48,16 @@ class Executor {
 
   void run_once();
   void abandon();
+  u8* scratch(u64 size);
   u64 resolve(const Arg& arg);
+  void close_gate(const step::Call& call, std::span<u64> words);
+  void open_gate();
   void judge(std::string_view function, cl_int status, Defect defect = Defect::none,
              Leeway leeway = {});
   [[nodiscard]] bool ran_out_of_resources(cl_int status) const;
   [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
                          std::string actual, std::string_view rule, bool retire = false) const;
+  [[noreturn]] void fail_without_object(std::string_view function, std::string_view object) const;
   [[nodiscard]] std::string name(Slot slot) const { return slot_names(*plan_)[slot]; }
   template <typename T>
   [[nodiscard]] T value(Slot slot) const {
@@ -88,14 +92,17 @@ class Executor {
   Device device_;
   Pulse& pulse_;
   HostPool pool_;
-  // The first is the worker's own. The others have seen a termination, and are never touched again.
+  // All but the shared one have seen a termination or a damaging call, and are never touched again.
   std::deque<Session> sessions_;
+  Session* shared_ = nullptr;  // by case after case; null once it is given up
   Session* session_ = nullptr;
   const Plan* plan_ = nullptr;
   u32 op_ = 0;
   bool advisory_ = false;  // of the step in hand
   std::chrono::microseconds hold_{};
   std::vector<Variable> variables_;
+  // Not among the variables, whose user events abandon() sets.
+  cl_event gate_ = nullptr;
   bool unfinished_ = false;  // the variables are those of a run that stopped early
   // Those of abandoned runs stay, since their callbacks may still come.
   std::deque<CallbackRecord> records_;

@@ -138,8 +138,13 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
   step::Call& call = model_.call(function, all, result, defect);
   call.leeway = leeway_;
+  if (defect == Defect::empty) {
+    // It may be accepted and the case goes on, so it is made only where it is safe to run.
+    model_.plan.needs.empty_command = queue_.may_hold_more = true;
+  } else if (!valid) {
+    call.gate = is_wait_list_defect(defect) ? step::Gate::by_barrier : step::Gate::in_wait_list;
+  }
   if (valid) record(event);
-  if (defect == Defect::empty) queue_.may_hold_more = true;
   return valid;
 }
 

@@ -14,6 +14,9 @@ std::string_view lacking(const DeviceInfo& device, const Needs& needs) {
   if (needs.non_uniform && !device.non_uniform) return "it has no non-uniform work-groups";
   if (needs.flush_while_held && device.blocking_flush)
     return "its clFlush would wait for a user event";
+  if (needs.empty_command && !device.cpu && device.opencl_version() < 21) {
+    return "a command of no bytes is invalid before OpenCL 2.1, and may run only on a CPU";
+  }
   if (needs.allocation > device.max_allocation) return "a buffer is past its allocation limit";
   if (needs.origins % device.base_alignment != 0) return "a sub-buffer origin is off its alignment";
   if (device.address_bits < 64 && needs.global_end >> device.address_bits != 0) {

@@ -21,7 +21,7 @@ struct DeviceInfo {
   u64 max_group = 256;
   std::array<u64, 3> max_local{256, 256, 256};
   u64 timer_resolution = 1;
-  bool cpu = true;
+  bool cpu = true;              // and no other type of device as well
   bool simulator = false;       // thousands of times slower at kernels, so they are kept small
   bool kernels = true;          // has a compiler, 64-bit integers and the host's byte order
   bool recompiles = false;      // builds and stores a kernel anew for each local size
@@ -44,6 +44,7 @@ struct Needs {
   bool non_uniform = false;
   bool device_enqueue = false;
   bool flush_while_held = false;
+  bool empty_command = false;
   u64 allocation = 0;
   u64 origins = 0;  // every sub-buffer origin, or-ed together
   u64 global_end = 0;

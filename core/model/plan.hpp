@@ -54,9 +54,17 @@ struct Arg {
   u32 index = 0;  // a slot, or the start in Plan::words or Plan::pieces
   u64 value = 0;  // for arrays, their length
   const Symbols* symbols = nullptr;
+
+  // Whether this asks a call to block. No call has another boolean parameter.
+  [[nodiscard]] bool blocks() const { return symbols == &symbols::boolean && value == CL_TRUE; }
 };
 
 namespace step {
+
+// How an invalid command is kept from running on a device other than the CPU, where it could damage
+// more than our process. It waits for a user event that is set only once the call has been refused,
+// and the call does not block. If the wait list is itself the mistake, a barrier does the waiting.
+enum class Gate : u8 { none, in_wait_list, by_barrier };
 
 // Arrays and bytes among the arguments are overwritten as soon as the call returns.
 struct Call {
@@ -66,6 +74,7 @@ struct Call {
   Defect defect = Defect::none;
   int references = 0;  // what it adds to the count of its first argument
   Leeway leeway = {};
+  Gate gate = Gate::none;
 };
 // Releases a buffer that the driver was free to refuse, if it did not.
 struct ReleaseIfCreated {
