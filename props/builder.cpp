@@ -11,12 +11,18 @@ bool Builder::try_add(const Op& op) {
   }
 }
 
+u64 Builder::room() const {
+  const DeviceInfo& device = setup.device;
+  const u64 left = device.global_memory - std::min(model.live_memory, device.global_memory);
+  return std::max<u64>(std::min(left / 2, device.max_allocation), 1);
+}
+
 u64 Builder::size_cap() {
   // The weights fall about as the cost rises, so that each class gets a like share of the time.
   constexpr std::array<u64, 7> caps{96, 1200, 18 * KiB, 280 * KiB, 2100 * KiB, 9 * MiB, 34 * MiB};
   const u64 cap = setup.max_size != 0 ? setup.max_size
                                       : caps[draw.weighted({700, 1300, 1300, 900, 130, 12, 2})];
-  return std::min(cap, setup.device.max_allocation);
+  return std::min(cap, room());
 }
 
 Style Builder::style() {

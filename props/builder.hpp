@@ -38,6 +38,9 @@ class Builder {
   Candidate candidate(const Op& op) { return {model, c_.ops, op}; }
   PlannedCase finish() && { return {std::move(c_), std::move(model).finish()}; }
 
+  // The largest buffer that the device has room for, leaving as much again for the rest of the
+  // case.
+  [[nodiscard]] u64 room() const;
   // The largest buffer that this case should have. Small cases are cheap and so are common.
   u64 size_cap();
   Style style();

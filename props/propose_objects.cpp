@@ -15,10 +15,10 @@ void Composer::propose_buffer(Op& op) {
     size = other->size;
   }
   if (std::exchange(swarm.sparse, false)) {
-    size = std::min(draw.pick({2 * GiB, 4 * GiB}) + draw.edge(0, 2 * MiB),
-                    setup.device.max_allocation);
+    size = draw.pick({2 * GiB, 4 * GiB}) + draw.edge(0, 2 * MiB);
     alloc = Alloc::none;
   }
+  size = std::min(size, std::max(b_.room(), setup.min_size));
   op.set(field::new_buffer, b_.new_id()).set(field::size, size).set(field::alloc, alloc);
   // Kernel access binds few commands, so it can be common.
   if (draw.percent(2 * swarm.odds.flags)) op.set(field::access, draw.between(1, 3));

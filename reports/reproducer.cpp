@@ -101,6 +101,7 @@ std::string requirements(const Needs& needs) {
   need(needs.non_uniform, from_2("NON_UNIFORM_WORK_GROUP_SUPPORT"));
   need(needs.device_enqueue, from_2("DEVICE_ENQUEUE_CAPABILITIES"));
   at_least(needs.allocation > MiB ? needs.allocation : 0, "MAX_MEM_ALLOC_SIZE");
+  at_least(needs.memory > MiB ? needs.memory : 0, "GLOBAL_MEM_SIZE");
   at_least(needs.group, "MAX_WORK_GROUP_SIZE");
   for (std::size_t d = 0; d < 3; ++d) at_least(needs.local[d], "MAX_WORK_ITEM_SIZES", d);
   at_least(needs.global_end >= 4 * GiB ? 64 : 0, "ADDRESS_BITS");

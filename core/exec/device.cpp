@@ -54,6 +54,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
       std::min(version_of(info.version), version_of(platform.getInfo<CL_PLATFORM_VERSION>()));
   info.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
   info.max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.global_memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.base_alignment = std::max<u64>(device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1);
   info.max_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   auto local = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();

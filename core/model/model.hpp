@@ -132,6 +132,11 @@ class Model {
     require(size <= max_case_memory && memory + pending_memory + size <= max_case_memory,
             "the case asks for more than the limit of 16 GiB of memory");
   }
+  void take_memory(u64 size) {
+    memory += size;
+    live_memory += size;
+    plan.needs.memory = std::max(plan.needs.memory, live_memory);
+  }
   void flush(Queue& queue);
   // Flushes the queue of the event's command, unless that has been done since.
   void flush_for(const Event& event);
@@ -154,11 +159,13 @@ class Model {
   };
   std::vector<Held> held;  // commands behind an unset user event
   u64 gates_in_use = 0;
-  u64 memory = 0;  // of the buffers
+  u64 memory = 0;       // of the buffers since the last checkpoint
+  u64 live_memory = 0;  // of those that are not released
   u64 pending_memory = 0;
   u64 pieces_written = 0;
   struct Report {
     Slot buffer;
+    u64 size;
     u64 items;
     bool from_device;
   };

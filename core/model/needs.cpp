@@ -18,6 +18,7 @@ std::string_view lacking(const DeviceInfo& device, const Needs& needs) {
     return "a command of no bytes is invalid before OpenCL 2.1, and may run only on a CPU";
   }
   if (needs.allocation > device.max_allocation) return "a buffer is past its allocation limit";
+  if (needs.memory > device.global_memory) return "the buffers are past its global memory";
   if (needs.origins % device.base_alignment != 0) return "a sub-buffer origin is off its alignment";
   if (device.address_bits < 64 && needs.global_end >> device.address_bits != 0) {
     return "a global id is past its address width";

@@ -17,6 +17,7 @@ struct DeviceInfo {
   u32 minor_version = 2;
   u32 address_bits = 64;
   u64 max_allocation = 128 * MiB;
+  u64 global_memory = max_u64;
   u64 base_alignment = 128;  // in bytes
   u64 max_group = 256;
   std::array<u64, 3> max_local{256, 256, 256};
@@ -46,6 +47,7 @@ struct Needs {
   bool flush_while_held = false;
   bool empty_command = false;
   u64 allocation = 0;
+  u64 memory = 0;   // the most that its buffers hold at once
   u64 origins = 0;  // every sub-buffer origin, or-ed together
   u64 global_end = 0;
   u64 group = 0;

@@ -66,6 +66,7 @@ struct Storage {
   u64 size;
   Slot host = 0;  // the memory behind CL_MEM_USE_HOST_PTR
   u64 skew = 0;
+  u32 buffers = 1;  // that are not released, sub-buffers included
   std::vector<Access> accesses{};
   std::vector<Id> mappings{};
   bool compared = false;  // all of it has been read back since it last changed

@@ -62,7 +62,7 @@ void lower_buffer(Model& m, const Op& op) {
                         .size = size,
                         .host = lent ? host : 0,
                         .skew = lent ? op[field::skew] : 0});
-  m.memory += size;
+  m.take_memory(size);
   m.facts.mem_flags = static_cast<u32>(flags);
   m.facts.size = size;
 }
@@ -114,6 +114,7 @@ void lower_sub_buffer(Model& m, const Op& op) {
 
   Buffer& buffer = m.define<Buffer>(id, slot);
   buffer.storage = parent.storage;
+  ++m.storage(buffer).buffers;
   buffer.parent = parent.id;
   buffer.origin = origin;
   buffer.size = size;

@@ -49,13 +49,12 @@ void compare(Model& m, const Buffer& buffer) {
 
 void read_report(Model& m, const Model::Report& probe) {
   if (probe.items != 0) {
-    const u64 size = (report::counts + probe.items) * sizeof(u32);
-    const Slot host = m.allocate(size, 0);
+    const Slot host = m.allocate(probe.size, 0);
     m.call(CLSTRESS_API(clEnqueueReadBuffer), {{Arg::slot, main_queue_slot},
                                                {Arg::slot, probe.buffer},
                                                {CL_TRUE, symbols::boolean},
                                                0,
-                                               size,
+                                               probe.size,
                                                {Arg::slot, host},
                                                0,
                                                Arg::null,
@@ -65,6 +64,7 @@ void read_report(Model& m, const Model::Report& probe) {
     m.observe(m.get<Queue>(0).everything);
   }
   m.release(CLSTRESS_API(clReleaseMemObject), probe.buffer);
+  m.live_memory -= probe.size;
 }
 
 template <typename T>

@@ -40,6 +40,7 @@ void before_release(Model& m, const Buffer& buffer) {
     if (alive == nullptr) continue;
     for (const Slot record : alive->destructors) m.emit(step::ExpectNoCallback{record});
   }
+  if (last && --storage.buffers == 0) m.live_memory -= storage.size;
 }
 
 void before_last_release(Model& m, Queue& queue) {

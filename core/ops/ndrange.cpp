@@ -56,9 +56,16 @@ Shape judge_shape(Model& m, const Op& op, bool modern) {
   return shape;
 }
 
+u64 report_size(const Shape& shape) { return (report::counts + shape.items) * sizeof(u32); }
+
+void keep_report(Model& m, Slot buffer, const Shape& shape, bool launched, bool from_device) {
+  m.reports.push_back({buffer, report_size(shape), launched ? shape.items : 0, from_device});
+  m.take_memory(report_size(shape));
+}
+
 // Creates the report and gives the kernel its arguments. Returns the kernel and the report.
 std::pair<Slot, Slot> prepare(Model& m, const Op& op, Family family, const Shape& shape, u64 form) {
-  const u64 size = (report::counts + shape.items) * sizeof(u32);
+  const u64 size = report_size(shape);
   m.plan.work += shape.items * op[field::parents] * 256;
   m.plan.work_items += shape.items * op[field::parents] * 16;
   m.facts.size = shape.items;
@@ -108,8 +115,7 @@ void lower_ndrange(Model& m, const Op& op) {
                                                              given(shape.has_offset, shape.offset),
                                                              given(true, shape.global),
                                                              given(!shape.automatic, shape.local)});
-  m.reports.push_back({buffer, valid ? shape.items : 0, false});
-  m.memory += shape.items * sizeof(u32);
+  keep_report(m, buffer, shape, valid, false);
 }
 
 void lower_device_enqueue(Model& m, const Op& op) {
@@ -125,8 +131,7 @@ void lower_device_enqueue(Model& m, const Op& op) {
   const bool valid = command.enqueue(
       CLSTRESS_API(clEnqueueNDRangeKernel),
       {{Arg::slot, kernel}, 1, Arg::null, m.sizes({op[field::parents]}), Arg::null});
-  m.reports.push_back({buffer, valid ? shape.items : 0, true});
-  m.memory += shape.items * sizeof(u32);
+  keep_report(m, buffer, shape, valid, true);
 }
 
 template <typename... Fields>

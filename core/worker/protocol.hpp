@@ -66,11 +66,13 @@ class Channel {
   bool closed_ = false;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, index, name, platform, driver_version, version,
-                                   major_version, minor_version, address_bits, max_allocation,
-                                   base_alignment, max_group, max_local, timer_resolution, cpu,
-                                   simulator, kernels, recompiles, blocking_flush, doubles,
-                                   out_of_order, non_uniform, device_enqueue)
+// Summaries from older versions lack the newer fields.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceInfo, index, name, platform, driver_version,
+                                                version, major_version, minor_version, address_bits,
+                                                max_allocation, global_memory, base_alignment,
+                                                max_group, max_local, timer_resolution, cpu,
+                                                simulator, kernels, recompiles, blocking_flush,
+                                                doubles, out_of_order, non_uniform, device_enqueue)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Condition, field, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)
