@@ -52,7 +52,8 @@ class Writer {
         plan_(planned.plan),
         names_(slot_names(plan_)),
         sizes_(names_.size()),
-        lent_(names_.size()) {}
+        lent_(names_.size()),
+        event_references_(names_.size()) {}
 
   CSteps write() && {
     constexpr auto types = words("", "cl_command_queue ", "cl_mem ", "cl_event ", "cl_kernel ",
@@ -70,6 +71,7 @@ class Writer {
         out_.statements += '\n';
         line("/* {} */", step.op < c_.ops.size() ? format_op(c_.ops[step.op], objects)
                                                  : "Finish, compare every buffer, and release.");
+        if (plan_.terminates(step.op)) line("commands = 0; /* these may now end with any error */");
       }
       if (std::exchange(advisory, step.advisory) != step.advisory)
         line("advisory = {:d};", advisory);
@@ -157,9 +159,18 @@ class Writer {
     const auto code = [&](std::size_t i) {
       return symbols::status.spell(static_cast<u64>(rule_of(call.defect).codes[i]));
     };
+    if (const Slot object = plan_.args_of(call).front().index;
+        call.references != 0 && event_references_[object] > 0) {
+      event_references_[object] += call.references;
+      if (event_references_[object] == 0) line("forget({});", names_[object]);
+    }
     put(call.leeway);
     if (call.defect != Defect::none) {
       line("REFUSED({}, {}, {});", status, code(0), code(1));
+    } else if (call.function->enqueues) {
+      const Slot event = plan_.args_of(call).back().index;
+      line("ENQUEUE({}, {});", status, names_[event]);
+      if (event != 0) event_references_[event] = 1;
     } else {
       line("CHECK({});", status);
     }
@@ -246,7 +257,7 @@ class Writer {
     if (expect.status < 0) {
       line("EXPECT_EQUAL(await_callback({}) < 0, 1);", record);
     } else {
-      line("EXPECT_EQUAL(await_callback({}), {});", record,
+      line("expect_callback({}, {});", record,
            symbols::execution_status.spell(static_cast<u64>(expect.status)));
     }
     if (expect.after != 0)
@@ -271,6 +282,7 @@ class Writer {
   std::vector<std::string> names_;
   std::vector<u64> sizes_;
   std::vector<bool> lent_;
+  std::vector<int> event_references_;  // of commands' events
   CSteps out_;
 };
 

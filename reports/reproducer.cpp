@@ -137,6 +137,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "  time_limit = {};\n"
       "  for (long run = 0; run < {}; ++run) {{\n"
       "    {}open_context();\n"
+      "    commands = context_ran_short = 0;\n"
       "    alarm(time_limit);\n"
       "    run_case();\n"
       "  }}\n"

@@ -57,6 +57,11 @@ cl_int Executor::status_of(Slot event) {
   return status;
 }
 
+void Executor::fail_command(cl_int status) {
+  excuse_termination(status);
+  judge("a-command", status);
+}
+
 void Executor::perform(const step::ExpectState& expect) {
   const cl_int status = status_of(expect.event);
   const auto wrong = [&](Symptom symptom, const char* when, const char* wanted, const char* rule) {
@@ -68,7 +73,7 @@ void Executor::perform(const step::ExpectState& expect) {
     wrong({FailureKind::wrong_status, "not-terminated"}, "after its user event failed", "negative",
           "clSetUserEventStatus: a negative status terminates the commands that wait for it");
   }
-  if (status < 0) judge("a-command", status);
+  if (status < 0) fail_command(status);
   if (expect.state == step::State::held && status < CL_SUBMITTED) {
     wrong({FailureKind::wrong_order, "ran-early"}, "while a user event holds it back",
           "CL_QUEUED or CL_SUBMITTED",
@@ -145,7 +150,7 @@ void Executor::perform(const step::ExpectCallback& expect) {
   record.calls.wait(0);
   pulse_.phase.store(Pulse::running, std::memory_order_relaxed);
   const cl_int status = record.status;
-  if (expect.status >= 0 && status < 0) judge("a-command", status);
+  if (expect.status >= 0 && status < 0) fail_command(status);
   if (expect.status < 0 ? status >= 0 : status != expect.status) {
     fail({FailureKind::wrong_status, "callback-status"}, "the status given to a callback",
          expect.status < 0 ? "negative" : spell_state(expect.status), spell_state(status),

@@ -37,11 +37,6 @@ void CL_CALLBACK end_loan(cl_mem /*buffer*/, void* block) {
 u64 word(const void* pointer) { return reinterpret_cast<u64>(pointer); }
 std::string spell(cl_int status) { return symbols::status.spell(static_cast<u64>(status)); }
 
-bool is_shortage(cl_int status) {
-  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
-         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE;
-}
-
 }  // namespace
 
 Executor::Executor(Device device, Pulse& pulse)
@@ -61,8 +56,11 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
   try {
     while (executions < repeat) {
       pulse_.executions.store(++executions, std::memory_order_relaxed);
-      pulse_.enter(Pulse::running);
+      op_ = 0;
+      step_ = nullptr;
       if (unfinished_) abandon();
+      pulse_.step.store(0, std::memory_order_relaxed);
+      pulse_.enter(Pulse::running);
       plan_ = &plan;
       try {
         run_once();
@@ -78,6 +76,7 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
   } catch (const std::bad_alloc&) {
     verdict = Verdict::undecided("the host ran out of memory");
   }
+  if (verdict.status == Verdict::inconclusive) verdict.failure.op = op_;
   verdict.executions = executions;
   // A gate that is still closed stays so for good.
   verdict.retire |= std::exchange(gate_, nullptr) != nullptr;
@@ -90,11 +89,11 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 }
 
 void Executor::run_once() {
-  op_ = 0;
-  advisory_ = false;
+  commands_ = 0;
   variables_.clear();
   if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_);
   session_ = plan_->disposable ? &sessions_.emplace_back(device_) : shared_;
+  session_->take_shortage();
   if (plan_->disposable) ++pulse_.terminations;
   records_.resize(abandoned_records_);
   variables_.resize(plan_->slots.size());
@@ -111,7 +110,7 @@ void Executor::run_once() {
     const Step& step = plan_->steps[index];
     pulse_.step.store(index, std::memory_order_relaxed);
     op_ = step.op;
-    advisory_ = step.advisory;
+    step_ = &step;
     std::visit([this](const auto& action) { perform(action); }, step.action);
   }
   unfinished_ = plan_->disposable;
@@ -120,6 +119,7 @@ void Executor::run_once() {
 // Clears up after a run that stopped early. This waits until the next run, so that a driver that
 // falls over here has not taken the verdict with it.
 void Executor::abandon() {
+  pulse_.enter(Pulse::clearing_up);
   unfinished_ = false;
   abandoned_records_ = records_.size();
   const auto each_live = [&](SlotKind kind, auto act) {
@@ -145,9 +145,14 @@ void Executor::abandon() {
     clFlush(session_->queue());
     each_live(SlotKind::queue,
               [](void* queue, int) { clFlush(static_cast<cl_command_queue>(queue)); });
-    each_live(SlotKind::queue,
-              [](void* queue, int) { clFinish(static_cast<cl_command_queue>(queue)); });
-    clFinish(session_->queue());
+    const auto finish = [&](void* queue, int /*references*/) {
+      // An error here may be a termination, after which the context is of no more use.
+      if (clFinish(static_cast<cl_command_queue>(queue)) == CL_SUCCESS) return;
+      drained = false;
+      shared_ = nullptr;
+    };
+    each_live(SlotKind::queue, finish);
+    finish(session_->queue(), 1);
     release(SlotKind::event, clReleaseEvent);
     release(SlotKind::kernel, clReleaseKernel);
     release(SlotKind::queue, clReleaseCommandQueue);
@@ -167,7 +172,9 @@ void Executor::abandon() {
 
 void Executor::fail(Symptom symptom, std::string where, std::string expected, std::string actual,
                     std::string_view rule, bool retire) const {
-  if (advisory_) symptom.kind = FailureKind::advisory;
+  // No shortage explains an invalid call that is accepted, which is what asks to retire.
+  if (!retire) excuse_late_shortage(false);
+  if (step_ != nullptr && step_->advisory) symptom.kind = FailureKind::advisory;
   Verdict verdict;
   verdict.status = Verdict::failed;
   verdict.failure = {std::move(symptom), std::move(where),  std::move(expected),
@@ -182,23 +189,11 @@ void Executor::fail_without_object(std::string_view function, std::string_view o
        fmt::format("{}: a successful call returns a valid object", function));
 }
 
-bool Executor::ran_out_of_resources(cl_int status) const {
-  if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return is_shortage(status);
-  // A shortage may show late, as the status of an earlier command.
-  return std::ranges::any_of(variables_, [](const Variable& variable) {
-    return variable.kind == SlotKind::event && variable.references > 0 &&
-           is_shortage(cl::Event(static_cast<cl_event>(variable.value), true)
-                           .getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>());
-  });
-}
-
 void Executor::judge(std::string_view function, cl_int status, Defect defect, Leeway leeway) {
   const DefectRule& rule = rule_of(defect);
   const Leeway::Kind tolerated = leeway.of_status(status, device_.info.opencl_version());
   if (rule.allows(status) || tolerated == Leeway::right) return;
-  if (tolerated == Leeway::shortage || ran_out_of_resources(status)) {
-    throw Stop{Verdict::undecided(fmt::format("{} returned {}", function, spell(status)))};
-  }
+  if (status != CL_SUCCESS) excuse_status(function, status, tolerated);
   std::string expected = spell(rule.codes[0]);
   if (rule.codes[1] != rule.codes[0]) expected += " or " + spell(rule.codes[1]);
   const std::string_view subject = is_wait_list_defect(defect) ? "enqueue" : function;
@@ -317,9 +312,11 @@ void Executor::perform(const step::Call& call) {
   const Slot made = args.back().kind == Arg::slot_out ? args.back().index : call.result;
   if (status == CL_SUCCESS && made != 0 && variables_[made].value != nullptr) {
     variables_[made].references = 1;
+    variables_[made].of_command = args.back().kind == Arg::slot_out;
   }
   judge(call.function->name, status, call.defect, call.leeway);
   if (gated) open_gate();
+  if (call.function->enqueues && call.defect == Defect::none) ++commands_;
   if (status == CL_SUCCESS && made != 0 && variables_[made].value == nullptr) {
     fail_without_object(call.function->name, name(made));
   }

@@ -41,7 +41,8 @@ class Executor {
   struct Variable {
     void* value = nullptr;
     int references = 0;
-    bool unset = false;  // a user event whose status is still to be set
+    bool unset = false;       // a user event whose status is still to be set
+    bool of_command = false;  // a command's event
     SlotKind kind = SlotKind::none;
     std::unique_ptr<HostBlock> block;
   };
@@ -54,7 +55,6 @@ class Executor {
   void open_gate();
   void judge(std::string_view function, cl_int status, Defect defect = Defect::none,
              Leeway leeway = {});
-  [[nodiscard]] bool ran_out_of_resources(cl_int status) const;
   [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
                          std::string actual, std::string_view rule, bool retire = false) const;
   [[noreturn]] void fail_without_object(std::string_view function, std::string_view object) const;
@@ -64,6 +64,7 @@ class Executor {
     return static_cast<T>(variables_[slot].value);
   }
   cl_int status_of(Slot event);
+  void fail_command(cl_int status);
   std::vector<cl_ulong> times_of(Slot event);
 
   // In executor.cpp.
@@ -76,6 +77,10 @@ class Executor {
   void perform(const step::Pause& pause);
   void perform(const step::Urge& urge);
   void perform(const step::Hold& hold);
+  // In shortage.cpp. Each ends the run as inconclusive if the driver may have run short.
+  void excuse_status(std::string_view function, cl_int status, Leeway::Kind tolerated) const;
+  void excuse_termination(cl_int status) const;
+  void excuse_late_shortage(bool terminated) const;
   // In check_data.cpp.
   void perform(const step::Free& free);
   void perform(const step::Expect& expect);
@@ -98,7 +103,8 @@ class Executor {
   Session* session_ = nullptr;
   const Plan* plan_ = nullptr;
   u32 op_ = 0;
-  bool advisory_ = false;  // of the step in hand
+  const Step* step_ = nullptr;  // in hand; null before the first
+  u64 commands_ = 0;            // enqueued in this run
   std::chrono::microseconds hold_{};
   std::vector<Variable> variables_;
   // Not among the variables, whose user events abandon() sets.

@@ -1,10 +1,22 @@
 #include "core/exec/session.hpp"
 
+#include <cstring>
+
 namespace clstress {
 namespace {
 
 void check(std::string_view function, cl_int status) {
   if (status != CL_SUCCESS) throw SetupError{function, status};
+}
+
+// The only way in which a driver can tell of the fate of a command that has no event.
+void CL_CALLBACK on_error(const char* text, const void* /*details*/, size_t /*size*/,
+                          void* shortage) {
+  for (const char* code :
+       {"CL_OUT_OF_RESOURCES", "CL_OUT_OF_HOST_MEMORY", "CL_MEM_OBJECT_ALLOCATION_FAILURE"}) {
+    if (text != nullptr && std::strstr(text, code) != nullptr)
+      *static_cast<std::atomic<bool>*>(shortage) = true;
+  }
 }
 
 std::string family_source(Family family, const DeviceInfo& device) {
@@ -23,7 +35,7 @@ std::string family_source(Family family, const DeviceInfo& device) {
 
 Session::Session(const Device& device) : device_(device) {
   cl_int status = CL_SUCCESS;
-  context_ = cl::Context(device.handle, nullptr, nullptr, nullptr, &status);
+  context_ = cl::Context(device.handle, nullptr, on_error, &shortage_, &status);
   check("clCreateContext", status);
   queue_ = cl::CommandQueue(clCreateCommandQueue(context_(), device.handle(), 0, &status));
   check("clCreateCommandQueue", status);

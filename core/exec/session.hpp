@@ -30,11 +30,14 @@ class Session {
 
   [[nodiscard]] cl_context context() const { return context_(); }
   [[nodiscard]] cl_command_queue queue() const { return queue_(); }
+  // Whether the context's error callback has told of a shortage since the last call.
+  bool take_shortage() { return shortage_.exchange(false); }
 
  private:
   cl::Program build(Family family);
 
   const Device& device_;
+  std::atomic<bool> shortage_ = false;
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::DeviceCommandQueue device_queue_;

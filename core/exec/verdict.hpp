@@ -47,7 +47,7 @@ struct Verdict {
   // Inconclusive: the driver ran out of resources, which it may, or the worker was killed.
   enum Status : u8 { passed, failed, inconclusive };
   Status status = passed;
-  Failure failure;
+  Failure failure;     // of an inconclusive run, only `op` is set: where it stopped
   std::string reason;  // for being inconclusive
   u64 executions = 0;  // of a repeated case, up to the failure
   // The process must not run another case.

@@ -18,6 +18,7 @@ struct Function {
   // parameter is supplied here and is not among the arguments.
   cl_int (*invoke)(const u64* arguments, void*& result);
   bool creates;
+  bool enqueues;
 };
 
 // What the error-code parameter holds before a call, so that a driver must really store into it.
@@ -49,7 +50,7 @@ constexpr Function describe(std::string_view name, Result (* /*signature*/)(Para
       return status;
     }(std::make_index_sequence<sizeof...(Parameters) - (creates ? 1 : 0)>());
   };
-  return {name, invoke, creates};
+  return {name, invoke, creates, name.starts_with("clEnqueue")};
 }
 
 }  // namespace detail

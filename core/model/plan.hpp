@@ -210,6 +210,8 @@ struct Plan {
   // A command is terminated, after which neither the context nor the process can be trusted.
   bool disposable = false;
 
+  // Whether this is the operation that fails a user event.
+  [[nodiscard]] bool terminates(u32 op) const { return disposable && op + 1 == facts.size(); }
   [[nodiscard]] std::span<const Arg> args_of(const step::Call& call) const {
     return std::span(args).subspan(call.args.first, call.args.count);
   }
