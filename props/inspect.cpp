@@ -8,7 +8,7 @@ void Composer::stage_unreadable_buffers() {
   for (const Id id : std::vector(b_.model.defined)) {
     const Buffer* buffer = b_.model.find<Buffer>(id);
     if (buffer == nullptr || buffer->references == 0 || buffer->host_reads() ||
-        buffer->size > swarm.size_cap) {
+        buffer->size > std::min(swarm.size_cap, b_.room())) {
       continue;
     }
     const u64 size = buffer->size;
