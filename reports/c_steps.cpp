@@ -130,8 +130,11 @@ class Writer {
     for (std::size_t i = 0; i < args.size(); ++i) {
       if (args[i].blocks()) texts[i] = "gate ? CL_FALSE : CL_TRUE";
     }
-    line("close_gate({});", call.gate == step::Gate::by_barrier ? texts.front() : "NULL");
-    if (call.gate == step::Gate::by_barrier) return;
+    line("close_gate({:d});", call.gate == step::Gate::by_barrier);
+    if (call.gate == step::Gate::by_barrier) {
+      if (args.front().index != main_queue_slot) texts.front().insert(0, "gate ? main_queue : ");
+      return;
+    }
     const u64 count = args[args.size() - 3].value;
     std::string events = "gate";
     if (count != 0) {
@@ -176,8 +179,8 @@ class Writer {
     }
     if (call.gate != step::Gate::none) line("open_gate();");
     // These may never be used again.
-    const bool refused = call.result != 0 && call.defect != Defect::none;
-    if (refused || plan_.slots[call.result].kind == SlotKind::mapping)
+    const bool unreleased = call.result != 0 && (call.defect != Defect::none || plan_.disposable);
+    if (unreleased || plan_.slots[call.result].kind == SlotKind::mapping)
       line("(void){};", names_[call.result]);
   }
   void put(const step::ReleaseIfCreated& release) {

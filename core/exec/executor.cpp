@@ -272,9 +272,9 @@ void Executor::close_gate(const step::Call& call, std::span<u64> words) {
     if (args[i].blocks()) words[i] = CL_FALSE;
   }
   if (call.gate == step::Gate::by_barrier) {
+    words.front() = word(session_->queue());
     judge("clEnqueueBarrierWithWaitList",
-          clEnqueueBarrierWithWaitList(value<cl_command_queue>(args.front().index), 1, &gate_,
-                                       nullptr));
+          clEnqueueBarrierWithWaitList(session_->queue(), 1, &gate_, nullptr));
     return;
   }
   u64& count = words[words.size() - 3];

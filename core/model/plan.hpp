@@ -63,7 +63,8 @@ namespace step {
 
 // How an invalid command is kept from running on a device other than the CPU, where it could damage
 // more than our process. It waits for a user event that is set only once the call has been refused,
-// and the call does not block. If the wait list is itself the mistake, a barrier does the waiting.
+// and the call does not block. If the wait list is itself the mistake, a barrier does the waiting,
+// and the call moves to the main queue: that is in order, so a barrier there changes nothing else.
 enum class Gate : u8 { none, in_wait_list, by_barrier };
 
 // Arrays and bytes among the arguments are overwritten as soon as the call returns.
