@@ -5,6 +5,8 @@ include(GoogleTest)
 add_subdirectory(faults)
 add_library(clstress_mishaps MODULE mishaps.cpp)
 target_compile_definitions(clstress_mishaps PRIVATE CL_TARGET_OPENCL_VERSION=300)
+add_library(clstress_quirks MODULE quirks.cpp)
+target_compile_definitions(clstress_quirks PRIVATE CL_TARGET_OPENCL_VERSION=300)
 
 # Our own code, with no driver.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -15,10 +15,14 @@ const std::string scene =
     "sub-buffer id=mid parent=a offset=128 size=256\n"
     "queue id=other\nqueue id=loose out-of-order=yes\n";
 
-std::string judgement(std::string lines) {
+Plan plan_of(std::string lines) {
   std::ranges::replace(lines, ';', '\n');
+  return lower(parse_case(scene + lines, "f"));
+}
+
+std::string judgement(const std::string& lines) {
   try {
-    lower(parse_case(scene + lines, "f"));
+    plan_of(lines);
   } catch (const Illegal& illegal) {
     return illegal.explain();
   }
@@ -105,6 +109,73 @@ TEST(Model, JudgesRectanglesByTheirBytes) {
 TEST(Model, RefusesACasePastTheMemoryLimit) {
   expect_judgements({{"buffer id=c size=0x400000000 alloc=none", "16 GiB"},
                      {"buffer id=c size=0xc0000000", "2 GiB"}});
+}
+
+// What the case's calls make of a status that their defects do not list.
+Leeway::Kind leeway(const std::string& lines, cl_int status, u32 version = 30) {
+  for (const Step& step : plan_of(lines).steps) {
+    const auto* call = std::get_if<step::Call>(&step.action);
+    const Leeway::Kind kind =
+        call != nullptr ? call->leeway.of_status(status, version) : Leeway::none;
+    if (kind != Leeway::none) return kind;
+  }
+  return Leeway::none;
+}
+
+TEST(Model, ARegionThatLeavesItsSubBufferMayOverlapASibling) {
+  const std::string rows =
+      "copy-rect src=low dst=high width=4 height=2 src-row-pitch=16 dst-row-pitch=16 invalid=range";
+  for (const auto& [lines, overlaps] : std::initializer_list<std::pair<std::string, bool>>{
+           {"copy src=low dst=high src-offset=250 size=7 invalid=range", true},
+           {"copy src=low dst=high src-offset=250 dst-offset=1 size=7 invalid=range", false},
+           {"copy src=high dst=low src-offset=0xffffffffffffffff dst-offset=254 size=2 "
+            "invalid=wrap",
+            true},
+           {"copy src=low dst=b src-offset=250 size=7 invalid=range", false},
+           {"copy src=low dst=high src-offset=256 size=0 invalid=empty", false},
+           {"copy src=low dst=high size=256", false},
+           {rows + " src-y=15", true},
+           {rows + " src-y=15 src-x=4", false},
+           {rows + " src-y=15 dst-y=1", false},
+           {"copy-rect src=low dst=high width=256", false}}) {
+    EXPECT_EQ(leeway(lines, CL_MEM_COPY_OVERLAP), overlaps ? Leeway::right : Leeway::none) << lines;
+  }
+}
+
+TEST(Model, KnowsWhenAValueIsInvalidToo) {
+  const std::string pending = "map id=m buffer=b size=1; unmap mapping=m";
+  const std::string complete = "map id=m buffer=b size=1 blocking=yes; unmap mapping=m";
+  for (const auto& [lines, kind] : std::initializer_list<std::pair<std::string, Leeway::Kind>>{
+           {"sub-buffer id=s parent=b size=0 invalid=zero-size", Leeway::right},
+           {"sub-buffer id=s parent=b offset=1 size=1 invalid=origin", Leeway::right},
+           {"buffer id=s size=0 invalid=zero-size", Leeway::none},
+           {pending, Leeway::advisory},
+           {pending + " invalid=wait-null", Leeway::right},
+           {complete, Leeway::none},
+           {complete + " invalid=wait-null", Leeway::none},
+           {complete + " invalid=null-buffer", Leeway::right}}) {
+    EXPECT_EQ(leeway(lines, CL_INVALID_VALUE), kind) << lines;
+  }
+}
+
+TEST(Model, KnowsWhichErrorsOlderVersionsLeaveOpen) {
+  const std::string large = "buffer id=c size=134217729 alloc=none invalid=too-large";
+  EXPECT_EQ(leeway(large, CL_SUCCESS, 22), Leeway::right);
+  EXPECT_EQ(leeway(large, CL_SUCCESS, 30), Leeway::none);
+  const std::string pitches =
+      "copy-rect src=b dst=b width=1 dst-z=1 dst-row-pitch=2 invalid=unequal-pitches";
+  EXPECT_EQ(leeway(pitches, CL_SUCCESS, 30), Leeway::advisory);
+  EXPECT_EQ(leeway(pitches, CL_SUCCESS, 31), Leeway::none);
+  EXPECT_EQ(leeway(pitches + " src-slice-pitch=1 dst-slice-pitch=2", CL_SUCCESS, 30), Leeway::none);
+}
+
+TEST(Model, NeedsTheMostMemoryThatACaseHoldsAtOnce) {
+  const std::string first =
+      "buffer id=c size=5000; sub-buffer id=s parent=c size=1; release object=c;";
+  const std::string second = "buffer id=d size=6000";
+  EXPECT_EQ(plan_of(first + second).needs.memory, 2048 + 11'000);
+  EXPECT_EQ(plan_of(first + "release object=s;" + second).needs.memory, 2048 + 6000);
+  EXPECT_EQ(plan_of(first + "checkpoint;" + second).needs.memory, 2048 + 5000);
 }
 
 // The bytes that the last comparison of the case demands, with -1 for those it leaves open.

@@ -135,6 +135,34 @@ TEST(Property, GeneratorsReachEveryOperationAndDefect) {
   EXPECT_EQ(missing, std::set<std::string_view>{"checkpoint"});
 }
 
+TEST(Property, GeneratorsKeepWithinGlobalMemory) {
+  DeviceInfo device = capable_device();
+  device.global_memory = device.max_allocation = 16 * MiB;
+  Recipe recipe;
+  for (std::size_t i = 0; i < properties().size(); ++i) recipe.properties.push_back(i);
+  Source source(recipe, device);
+  u64 most = 0;
+  for (u64 i = 0; i < 20'000; ++i) most = std::max(most, source.make(i).plan.needs.memory);
+  EXPECT_LE(most, device.global_memory);
+  EXPECT_GT(most, device.global_memory / 2);
+}
+
+TEST(Property, EveryInvalidCommandIsGated) {
+  Source source({{property_index("errors")}}, capable_device());
+  u64 gated = 0;
+  for (u64 i = 0; i < 5000; ++i) {
+    const Plan plan = source.make(i).plan;
+    for (const Step& step : plan.steps) {
+      const auto* call = std::get_if<step::Call>(&step.action);
+      if (call == nullptr || !call->function->enqueues) continue;
+      const bool valid = call->defect == Defect::none || call->defect == Defect::empty;
+      ASSERT_EQ(call->gate == step::Gate::none, valid) << source.token(i);
+      gated += valid ? 0 : 1;
+    }
+  }
+  EXPECT_GT(gated, 1000);
+}
+
 TEST(Property, MutantsAreLegalAndNew) {
   for (const bool invalid_calls : {false, true}) {
     Mutator mutator(capable_device(), {.invalid_calls = invalid_calls});
