@@ -10,6 +10,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Fault:
     name: str
+    kind: str
     conditions: int
     held_out: bool
 
@@ -21,7 +22,7 @@ class Layer:
     def faults(self) -> list[Fault]:
         listing = subprocess.check_output([self.build / "clstress-list-faults"], text=True)
         rows = [line.split("\t") for line in listing.splitlines()]
-        return [Fault(row[0], int(row[2]), row[3] == "1") for row in rows]
+        return [Fault(row[0], row[1], int(row[2]), row[3] == "1") for row in rows]
 
     def environment(self, faults: Sequence[Fault]) -> dict[str, str]:
         return os.environ | {

@@ -66,6 +66,10 @@ class Searcher:
         for finding in json.loads((out / "summary.json").read_text())["findings"]:
             if finding["known"] or only not in (None, finding["signature"]):
                 continue
+            if finding["state"] != "confirmed":
+                if self.whole:
+                    print(f"{finding['state']}: {finding['signature']}", file=sys.stderr)
+                continue
             culprits = [
                 fault
                 for fault in faults

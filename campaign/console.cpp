@@ -51,7 +51,8 @@ void Console::show_finding(const Finding& finding, const std::filesystem::path& 
     say("known  " + finding.signature);
     return;
   }
-  std::string text = fmt::format("\nFOUND  {}\n", finding.signature);
+  std::string text =
+      fmt::format("\n{}  {}\n", finding.is_advisory() ? "ADVISORY" : "FOUND", finding.signature);
   const std::vector<Line> lines = content_lines(finding.case_text, "");
   for (const Line& line :
        std::span(lines).subspan(1, std::min(lines.size() - 1, case_lines_shown))) {
@@ -62,10 +63,30 @@ void Console::show_finding(const Finding& finding, const std::filesystem::path& 
 }
 
 void Console::show_summary(const Summary& summary, const std::filesystem::path& folder) {
+  for (const CaseResult& result : summary.results) {
+    if (result.outcome == CaseResult::failed) say(fmt::format("FAILED {}", result.name));
+    if (result.outcome == CaseResult::fixed)
+      say(fmt::format("FIXED  {} passes now, but is listed as a known bug: {}", result.name,
+                      result.note));
+  }
+  for (const std::string& name : summary.fixed)
+    say(fmt::format("FIXED  {} is listed as a known bug, but its cases pass now", name));
   std::vector<Fact> facts = run_facts(summary);
   for (const Finding* finding : summary.by_severity()) {
-    if (!finding->known)
-      facts.push_back({"new", fmt::format("{} (seen {})", finding->signature, finding->count)});
+    if (finding->known) continue;
+    if (finding->state == Finding::unjudged) {
+      const std::string& site = finding->failure.site;
+      facts.push_back(
+          {"unjudged",
+           fmt::format("{} {}{}{}", finding->signature,
+                       finding->folder.empty() ? "" : (folder / finding->folder).string(),
+                       site.empty() ? "" : "\n  at ", site)});
+      continue;
+    }
+    std::string text = fmt::format("{} (seen {})", finding->signature, finding->count);
+    for (const Finding::Variant& variant : finding->variants)
+      text += "\n  also as " + variant.signature;
+    facts.push_back({finding->is_advisory() ? "advisory" : "new", text});
   }
   if (!folder.empty() && summary.state != "unwritable") {
     facts.push_back({"report", (folder / "report.html").string()});

@@ -5,23 +5,26 @@
 namespace clstress {
 
 // `fuzz`: the workers are the libFuzzer targets, one per property.
-class Fuzzing : public Activity {
+class Fuzzing : public CaseSource {
  public:
-  Fuzzing(Context& context, Ledger& ledger);
+  // `out` is the run's folder.
+  Fuzzing(const Context& context, const std::filesystem::path& out);
 
-  [[nodiscard]] std::size_t threads() const override {
+  [[nodiscard]] std::size_t lanes() const override {
     return context_.options.jobs * context_.options.recipe.properties.size();
   }
-  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::optional<Launch> launch(std::size_t lane) const override;
+  void feed(Lane& lane) override;
   [[nodiscard]] u64 total_cases() const override { return context_.options.cases; }
 
  private:
-  [[nodiscard]] Launch launch(std::size_t property, std::size_t thread) const;
+  [[nodiscard]] std::size_t property_of(std::size_t lane) const {
+    return context_.options.recipe.properties[lane / context_.options.jobs];
+  }
   // How many cases a worker may run in its next turn: 0 to wait, or nothing to stop.
-  std::optional<u64> allowance(std::size_t property);
+  std::optional<u64> allowance(std::size_t property, Summary& summary);
 
-  Context& context_;
-  Ledger& ledger_;
+  const Context& context_;
   std::filesystem::path corpus_;
   u64 promised_ = 0;  // cases that workers have been allowed and have not yet reported
 };

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+#include <set>
+
 #include "core/case/text.hpp"
 #include "props/source.hpp"
 
@@ -19,6 +22,37 @@ bool is_case_file(const fs::path& path) {
   return !name.starts_with('.') &&
          (has_case_extension(path) ||
           (name.size() == 40 && name.find_first_not_of("0123456789abcdef") == name.npos));
+}
+
+// Links to folders are followed. Each folder is read once, by its own path if it has one here.
+std::vector<fs::path> case_files_in(const fs::path& root) {
+  std::vector<fs::path> files;
+  std::set<fs::path> visited;
+  std::deque<fs::path> folders{root};
+  while (!folders.empty()) {
+    const fs::path folder = folders.front();
+    folders.pop_front();
+    std::error_code error;
+    if (!visited.insert(fs::canonical(folder, error)).second) continue;
+    std::set<fs::path> entries;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error))
+      entries.insert(entry->path());
+    if (error)
+      throw InputError(fmt::format("{}: cannot read: {}", folder.string(), error.message()));
+    for (const fs::path& path : entries) {
+      if (fs::is_directory(path, error)) {
+        folders.insert(fs::is_symlink(path) ? folders.end() : folders.begin(), path);
+      } else if (is_case_file(path)) {
+        files.push_back(path);
+      } else if (error && !path.filename().string().starts_with('.')) {
+        // It may be a link to a folder of cases that has moved.
+        throw InputError(fmt::format("{}: cannot read: {}", path.string(), error.message()));
+      }
+    }
+  }
+  std::ranges::sort(files, {}, &fs::path::native);
+  return files;
 }
 
 Input read_input(const fs::path& path, fs::path name) {
@@ -44,14 +78,7 @@ std::vector<Input> gather_inputs(const std::vector<std::string>& arguments) {
       inputs.push_back(token ? Input{argument, argument, {}} : read_input(argument, path));
       continue;
     }
-    std::vector<fs::path> files;
-    for (fs::recursive_directory_iterator entry(argument, error), end; !error && entry != end;
-         entry.increment(error)) {
-      if (is_case_file(entry->path()) && !entry->is_directory()) files.push_back(entry->path());
-    }
-    if (error) throw InputError(fmt::format("{}: cannot read: {}", argument, error.message()));
-    std::ranges::sort(files, {}, &fs::path::native);
-    for (const fs::path& file : files)
+    for (const fs::path& file : case_files_in(argument))
       inputs.push_back(read_input(file, file.lexically_relative(argument)));
   }
   return inputs;

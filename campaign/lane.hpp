@@ -1,58 +1,60 @@
 #pragma once
 
-#include "campaign/inquiry.hpp"
+#include <set>
+
+#include "campaign/supervisor.hpp"
 
 namespace clstress {
 
-// One way of getting cases to the workers. Each thread runs work().
-class Activity {
- public:
-  virtual ~Activity() = default;
-  // A job has a second thread for risky cases, so that their many failures do not hold up the rest.
-  [[nodiscard]] virtual std::size_t threads() const = 0;
-  // `first` is the worker that found the device, for one thread to use.
-  virtual void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) = 0;
-  // The number of cases there will be, if that is known.
-  [[nodiscard]] virtual u64 total_cases() const = 0;
-  // Once all jobs are done.
-  virtual void conclude() {}
-  // What is left to do. Called under the ledger's lock.
-  [[nodiscard]] virtual Json remaining() const { return {}; }
-};
-
-// A series of workers that search on their own and stop to report each case that does not pass.
+// One thread's series of workers. They run cases on their own, and stop to report each that does
+// not pass.
 class Lane {
  public:
-  Lane(Context& context, Ledger& ledger, Inquiry& inquiry, Launch launch, std::size_t number);
+  using Advance = std::function<void(std::optional<u64>)>;
 
-  // Asks for a turn of searching, and returns with the worker idle, dead or stuck.
-  Response search(Json request);
-  // Whether the response is about a case.
-  static bool is_trouble(const Response& response) {
-    return response.kind != Response::replied || response.reply.contains("verdict");
-  }
-  // Deals with the case that the response is about, and replaces the worker if need be.
-  void settle(const Response& response, Incident incident);
-  // Replaces a worker that has grown too much.
-  void check_growth();
+  Lane(Supervisor& supervisor, Launch launch, std::size_t lane_number);
 
+  // Asks for a turn of searching, and reports it. `advance` runs on the store's thread along with
+  // that, so that a checkpoint never passes a failure that is not on disk. It is given the position
+  // to go on from, unless the turn started no case.
+  void search(Json request, const Advance& advance);
+  // Runs one case with the whole time-out, and counts it. A failure comes back unreported.
+  std::variant<Incident, Verdict> run(PlannedCase planned);
+  // Waits while triage is far behind.
+  void keep_pace(const Failure& latest);
+
+  Supervisor& supervisor;
+  const std::size_t number;
   Runner runner;
-  // Those that the worker has.
-  using Detours = std::shared_ptr<const std::vector<Detour>>;
-  Detours detours = std::make_shared<std::vector<Detour>>();
 
  private:
-  void count_inconclusive(const std::string& reason);
+  // The case that the worker started last, with those before it.
+  Incident latest_case(u64 journal_length);
+  std::function<std::vector<Case>(std::size_t)> history(std::vector<std::string> entries) const;
+  Verdict run_alone(const PlannedCase& planned);
+  void run_apart(const std::string& entry, std::size_t property, const Advance& advance);
+  void watch(Incident& incident, u64 journal_length);
+  // On the store's thread.
+  void count(const Tally& tally, const Verdict& verdict);
+  // Replaces a worker that has grown too much, or that gives no verdicts.
+  void check_health(const Verdict& verdict);
 
   Context& context_;
-  Ledger& ledger_;
-  Inquiry& inquiry_;
-  u64 detour_version_ = 0;
-  u64 baseline_bytes_ = 0;
-  bool damaged_ = false;  // the worker's memory may be
+  // For the cases that a worker hands over.
+  std::unique_ptr<Lane> for_terminations_;
+  std::unique_ptr<Lane> for_kernels_;
+  bool started_ = false;
+  std::vector<Trigger> detours_;       // to send with the next request
+  std::vector<Trigger> sent_detours_;  // that the worker has
+  // Entries of the journal that failed or were handed over, and would end a joined case early.
+  std::set<std::string> not_history_;
   double restart_cost_ = 0;
+  // Grows when a case that looked stuck turns out to have been slow. Its watcher outlives the lane.
+  std::shared_ptr<std::atomic<double>> slowness_ = std::make_shared<std::atomic<double>>(1);
+  u64 baseline_bytes_ = 0;
   Clock::time_point last_measured_;
   u64 inconclusive_in_a_row_ = 0;
+  u64 workers_killed_ = 0;
 };
 
 }  // namespace clstress

@@ -14,13 +14,11 @@ namespace {
 
 // libFuzzer's own merge, so that a driver's coverage counts along with our features. It starts a
 // new process after each input that crashes or hangs.
-void merge(std::size_t property, const std::string& device, const fs::path& from,
-           const fs::path& to) {
-  const Launch launch{{fuzz_target(property).string(), "-merge=1", "-timeout=10", "-rss_limit_mb=0",
-                       "-artifact_prefix=" + to.string() + "/", to.string(), from.string()},
-                      device,
-                      &cancelled};
-  Worker process(launch);
+void merge(std::size_t property, const Options& options, const fs::path& from, const fs::path& to) {
+  Worker process(
+      worker_launch({fuzz_target(property).string(), "-merge=1", "-timeout=10", "-rss_limit_mb=0",
+                     "-artifact_prefix=" + to.string() + "/", to.string(), from.string()},
+                    options));
   const Response response = process.wait(Patience::full(HUGE_VAL));
   if (response.wait_status != 0) {
     throw std::runtime_error("libFuzzer's merge failed, and no input was dropped:\n" +
@@ -30,8 +28,9 @@ void merge(std::size_t property, const std::string& device, const fs::path& from
 
 }  // namespace
 
-std::pair<u64, u64> minimise_corpus(const fs::path& corpus, const std::string& device) {
-  const DeviceInfo info = Worker(self_launch(device)).device();
+std::pair<u64, u64> minimise_corpus(const Options& options) {
+  const fs::path& corpus = options.corpus;
+  const DeviceInfo info = Worker(self_launch(options)).device();
   std::pair<u64, u64> counts;
   bool any = false;
   for (const std::size_t property : fuzzed_properties()) {
@@ -42,7 +41,7 @@ std::pair<u64, u64> minimise_corpus(const fs::path& corpus, const std::string& d
     const fs::path kept = folder.string() + ".minimised";
     fs::remove_all(kept);
     make_directories(kept);
-    merge(property, device, folder, kept);
+    merge(property, options, folder, kept);
     // An input that crashed or hung is among the kept, as libFuzzer's record of it.
     std::set<std::string> texts;
     for (const fs::directory_entry& file : fs::directory_iterator(kept))

@@ -3,14 +3,9 @@
 #include <filesystem>
 
 #include "props/source.hpp"
+#include "reports/summary.hpp"
 
 namespace clstress {
-
-struct Shard {
-  u64 index = 0;  // from 0
-  u64 count = 1;
-  bool operator==(const Shard&) const = default;
-};
 
 struct Options {
   enum Command : u8 { run, sweep, fuzz, replay };
@@ -28,20 +23,26 @@ struct Options {
   std::filesystem::path known;
   bool update_known = false;
   bool fail_fast = false;
+  bool strict = false;
   double timeout = 5;
+  double triage_time = 0;  // 0: the default
   u64 max_growth = GiB;
 
   std::vector<std::string> inputs;  // replay
   std::filesystem::path corpus;     // fuzz
   bool seeds = true;
   bool feedback = true;
+
+  // A fixed set of cases is run whole, so that its results do not depend on timing.
+  [[nodiscard]] bool steers() const { return command == fuzz || (command == run && cases == 0); }
+  // After the search. A hang needs the time-out once as it was found, and once as it was shrunk.
+  [[nodiscard]] double seconds_to_judge() const {
+    return triage_time > 0 ? triage_time : 60 + 2 * timeout;
+  }
 };
 inline constexpr auto command_names = words("run", "sweep", "fuzz", "replay");
 
 inline constexpr u64 default_elements = 16384;
 inline constexpr double default_seconds = 60;
-
-// How long past --time shrinking may go on. A suspected hang then still gets its time-out.
-inline constexpr double shrink_allowance = 5;
 
 }  // namespace clstress

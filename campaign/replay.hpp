@@ -6,24 +6,24 @@
 namespace clstress {
 
 // `replay`: stored cases and tokens, each with a result of its own.
-class Replay : public Activity {
+class Replay : public CaseSource {
  public:
-  Replay(Context& context, Ledger& ledger, std::vector<Input> inputs);
+  Replay(Context& context, std::vector<Input> inputs);
 
-  [[nodiscard]] std::size_t threads() const override { return context_.options.jobs; }
-  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::size_t lanes() const override { return context_.options.jobs; }
   [[nodiscard]] u64 total_cases() const override { return inputs_.size(); }
-  // Orders the results, and tells of known bugs that now pass.
-  void conclude() override;
+  void begin(Store& store) override;
+  void feed(Lane& lane) override;
 
  private:
-  CaseResult replay(const Input& input, Runner& runner, Inquiry& inquiry);
-  Verdict run(const PlannedCase& planned, Runner& runner);
+  [[nodiscard]] const KnownList::Entry* entry_for(const Input& input,
+                                                  const PlannedCase& planned) const;
+  [[nodiscard]] bool passes_all_cases(const KnownList::Entry& entry) const;
+  void replay(std::size_t index, Lane& lane);
+  void report(std::size_t index, Incident incident, Supervisor& supervisor) const;
 
   Context& context_;
-  Ledger& ledger_;
   std::vector<Input> inputs_;
-  std::vector<std::optional<CaseResult>> results_;
   std::atomic<std::size_t> next_ = 0;
   std::vector<Symptom> listed_symptoms_;
 };

@@ -5,6 +5,7 @@
 #include "campaign/stream.hpp"
 #include "core/case/text.hpp"
 #include "reports/prose.hpp"
+#include "reports/summary_json.hpp"
 
 namespace clstress {
 namespace fs = std::filesystem;
@@ -79,33 +80,35 @@ Summary take_up(Context& context, const Folder& folder) {
                                   summary.cases));
   summary.state = "running";
   summary.error.clear();
+  options.strict |= summary.strict;
   return summary;
 }
 
-std::vector<Unfinished> unfinished_business(Summary& summary, const Folder& folder) {
-  // The folders say more than the summary, which may be a few seconds older.
-  std::vector<Unfinished> unfinished;
-  std::error_code none;
-  for (const fs::directory_entry& entry :
-       fs::directory_iterator(folder.path() / "findings", none)) {
-    const std::string place = "findings/" + entry.path().filename().string();
-    const auto listed = std::ranges::find(summary.findings, place, &Finding::folder);
-    const bool draft = place.starts_with("findings/unshrunk-");
-    const fs::path file = entry.path() / "original.clcase";
-    if ((listed != summary.findings.end() && !draft) || !fs::exists(file)) continue;
-    Case c = parse_case(read_text_file(file), file.string());
-    Plan plan = lower_input(c, file.string());
-    Incident incident{{std::move(c), std::move(plan)}, {}, {}, true};
-    if (listed != summary.findings.end()) {
-      incident.failure = listed->failure;
-      incident.token = listed->token;
-      incident.spoiled = false;
-      summary.findings.erase(listed);
-    }
-    unfinished.push_back({std::move(incident), place});
+Incident stored_incident(const Finding& finding, const Folder& folder) {
+  const auto read = [&](const char* name) {
+    const fs::path file = folder.path() / finding.folder / name;
+    return parse_planned(read_text_file(file), file.string());
+  };
+  Incident incident{read("original.clcase"), finding.failure, finding.token};
+  if (fs::exists(folder.path() / finding.folder / "history.clcase")) {
+    Case earlier = read("history.clcase").c;
+    // The file ends with the case itself, after a checkpoint.
+    const std::size_t own = std::min(incident.original.c.ops.size() + 1, earlier.ops.size());
+    earlier.ops.erase(earlier.ops.end() - static_cast<std::ptrdiff_t>(own), earlier.ops.end());
+    incident.history = [earlier](std::size_t) { return std::vector{earlier}; };
   }
-  summary.unjudged.clear();
-  return unfinished;
+  return incident;
+}
+
+Bug stored_bug(const Finding& finding) {
+  Bug bug{.name = finding.signature,
+          .sites = finding.sites,
+          .flaky = finding.state == Finding::unreproduced};
+  if (finding.state == Finding::confirmed && finding.shrunk)
+    bug.add_variant(finding.signature, parse_planned(finding.case_text, finding.folder));
+  for (const Finding::Variant& variant : finding.variants)
+    bug.add_variant(variant.signature, parse_planned(variant.case_text, finding.folder));
+  return bug;
 }
 
 }  // namespace clstress

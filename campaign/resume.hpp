@@ -1,6 +1,6 @@
 #pragma once
 
-#include "campaign/triage.hpp"
+#include "campaign/context.hpp"
 #include "reports/folder.hpp"
 
 namespace clstress {
@@ -12,12 +12,9 @@ Json resumable_settings(const Options& options);
 // command line or the device contradicts the run.
 Summary take_up(Context& context, const Folder& folder);
 
-// A failure that the earlier run saw but did not get to the end of.
-struct Unfinished {
-  Incident incident;
-  std::string place;
-};
-// Takes them out of the summary.
-std::vector<Unfinished> unfinished_business(Summary& summary, const Folder& folder);
+// A failure that the earlier run saw and did not judge.
+Incident stored_incident(const Finding& finding, const Folder& folder);
+// What the earlier run had learnt of a bug.
+Bug stored_bug(const Finding& finding);
 
 }  // namespace clstress

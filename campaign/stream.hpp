@@ -8,7 +8,6 @@
 namespace clstress {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, properties, seed, elements, min_size, max_size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
 
 // The positions first to end of this shard's cases, and of those only the risky or the safe ones.
 struct Stretch {
@@ -22,33 +21,29 @@ constexpr u64 case_number(Shard shard, u64 position) {
   return position * shard.count + shard.index;
 }
 
-class Stream : public Activity {
+// Risky cases have lanes of their own, so that their many failures do not hold up the rest.
+class Stream : public CaseSource {
  public:
   // `remaining` is null for a new run.
-  Stream(Context& context, Ledger& ledger, const Json& remaining);
+  Stream(const Context& context, const Json& remaining);
 
-  [[nodiscard]] std::size_t threads() const override { return claimed_.size(); }
-  void work(std::size_t thread, Inquiry& inquiry, std::unique_ptr<Worker> first) override;
+  [[nodiscard]] std::size_t lanes() const override { return claimed_.size(); }
+  void feed(Lane& lane) override;
   [[nodiscard]] u64 total_cases() const override { return end_ == max_u64 ? 0 : end_; }
   [[nodiscard]] Json remaining() const override;
 
  private:
   enum class Claim : u8 { granted, not_yet, exhausted };
   Claim claim(Stretch& stretch);
-  struct Turn {
-    Stretch stretch;
-    Lane::Detours detours;
-  };
-  std::vector<Case> history(const std::deque<Turn>& done, std::size_t count);
 
-  Context& context_;
-  Ledger& ledger_;
+  const Context& context_;
   u64 end_;
   u64 length_;
 
+  // These change only on the store's thread.
   std::array<u64, 2> next_{};     // by riskiness
   std::deque<Stretch> waiting_;   // left over from an earlier run
-  std::vector<Stretch> claimed_;  // by thread
+  std::vector<Stretch> claimed_;  // by lane
 };
 
 // The main function of a worker process.

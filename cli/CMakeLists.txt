@@ -1,3 +1,5 @@
-add_executable(clstress main.cpp tools.cpp values.cpp)
-target_link_libraries(clstress PRIVATE clstress_campaign CLI11::CLI11)
+add_library(clstress_cli OBJECT main.cpp tools.cpp values.cpp)
+target_link_libraries(clstress_cli PUBLIC clstress_campaign CLI11::CLI11)
+add_executable(clstress)
+target_link_libraries(clstress PRIVATE clstress_cli)
 install(TARGETS clstress)

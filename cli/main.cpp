@@ -28,7 +28,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer(
         "Exit status: 0 nothing new found; 1 findings; 2 wrong usage or a bad file;\n"
-        "3 nothing could be tested, or results could not be written.");
+        "3 not everything could be tested, or results could not be written.");
     add_campaigns();
     add_tools();
   }
@@ -62,6 +62,10 @@ class CommandLine {
 
   void add_device(CLI::App& app) {
     app.add_option("--device", options_.device, "Index or part of a name (default: the first)");
+  }
+
+  void add_strict(CLI::App& app) {
+    app.add_flag("--strict", options_.strict, "Let advisories fail the run");
   }
 
   void add_timeout(CLI::App& app) {
@@ -98,7 +102,12 @@ class CommandLine {
     app.add_flag("--update-known", o.update_known, "Write this run's results to the --known file")
         ->needs(known);
     app.add_flag("--fail-fast", o.fail_fast, "Stop at the first new finding");
+    add_strict(app);
     add_timeout(app);
+    value(app, "--triage-time", "T",
+          "How long failures may be judged after the search; any left fail the run "
+          "(default: 1m and twice --timeout)",
+          [&o](auto name, std::string_view text) { o.triage_time = parse_duration(name, text); });
     value(app, "--max-growth", "SIZE", "Replace a worker that has grown by this much (default: 1G)",
           [&o](auto name, std::string_view text) {
             o.max_growth = parse_size(name, text, 1024 * GiB);
@@ -168,16 +177,18 @@ class CommandLine {
   }
 
   void add_tools() {
-    command(app_, "devices", "List the devices, and what each can run", [this] {
-      return tools::devices(json_);
-    }).add_flag("--json", json_, "As JSON");
+    CLI::App& devices = command(app_, "devices", "List the devices, and what each can run",
+                                [this] { return tools::devices(options_, json_); });
+    devices.add_flag("--json", json_, "As JSON");
+    add_timeout(devices);
     add_timeout(one_case("shrink", "Reduce one failing case",
                          [this] { return tools::shrink(options_, what_, output_); }));
     one_case("export", "Write a case as a C program",
              [this] { return tools::export_c(options_, what_, output_); });
 
     CLI::App& report = command(app_, "report", "Merge the folders of runs and shards",
-                               [this] { return tools::report(runs_, output_); });
+                               [this] { return tools::report(runs_, output_, options_.strict); });
+    add_strict(report);
     report.add_option("runs", runs_, "Output folders")->required()->type_name("DIR");
     report.add_option("--out", output_, "A new folder for the result")
         ->required()
@@ -191,7 +202,7 @@ class CommandLine {
     add.add_option("--name", name_, "The new file's name (default: the finding's)");
     CLI::App& minimise =
         command(corpus, "minimise", "Drop the fuzzing inputs that add no feature", [this] {
-          const auto [before, after] = minimise_corpus(options_.corpus, options_.device);
+          const auto [before, after] = minimise_corpus(options_);
           fmt::print("Kept {} of {} inputs.\n", after, before);
           return 0;
         });

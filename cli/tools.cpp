@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "campaign/context.hpp"
 #include "campaign/inputs.hpp"
-#include "campaign/triage.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/signature.hpp"
 #include "reports/merge.hpp"
 #include "reports/prose.hpp"
 #include "reports/reproducer.hpp"
+#include "reports/summary_json.hpp"
+#include "triage/triage.hpp"
 
 namespace clstress::tools {
 namespace fs = std::filesystem;
@@ -31,10 +33,10 @@ std::string comment(std::string_view text) {
 
 }  // namespace
 
-int devices(bool as_json) {
+int devices(const Options& options, bool as_json) {
   Json list = Json::array();
   std::string text;
-  for (const DeviceInfo& device : Worker(self_launch("")).all_devices()) {
+  for (const DeviceInfo& device : Worker(self_launch(options)).all_devices()) {
     Json& entry = list.emplace_back(device);
     std::vector<Fact> facts{{"platform", device.platform},
                             {"version", device.version},
@@ -64,44 +66,38 @@ int devices(bool as_json) {
 
 int shrink(const Options& options, const std::string& what, const fs::path& output) {
   const Input input = single_input(what);
-  Context context;
-  context.options = options;
-  context.device = Worker(self_launch(options.device)).device();
-  const Incident incident{input.load(context.device), {}, {}};
-  if (const std::string_view why = lacking(context.device, incident.original.plan.needs);
-      !why.empty()) {
+  auto first = std::make_unique<Worker>(self_launch(options));
+  const DeviceInfo device = await_device(*first);
+  const Incident incident{input.load(device)};
+  if (const std::string_view why = lacking(device, incident.original.plan.needs); !why.empty())
     throw DeviceUnavailable(fmt::format("{}: the device cannot run it: {}", what, why));
-  }
 
-  Triage triage(context);
-  std::optional<Specimen> specimen;
-  // Shrinking has little patience with a hang, and starts again with more if that was slowness.
-  while ((specimen = triage.reproduce(incident, true))) {
-    triage.shrink_and_rate(*specimen, [] { return true; });
-    const Symptom& symptom = specimen->failure.symptom;
-    if (symptom.kind != FailureKind::hang ||
-        triage.run_patiently(specimen->planned, specimen->attempts).fails_with(symptom)) {
-      break;
-    }
-    context.slowness = context.slowness * 8;
-  }
-  if (!specimen) {
+  Runner runner(self_launch(options));
+  runner.adopt(std::move(first));
+  const Clock::time_point start = Clock::now();
+  const Conclusion conclusion =
+      triage(incident, {},
+             {runner, device, options.timeout, [&] { return seconds_since(start); },
+              [] { return cancelled.load(); }});
+  if (conclusion.state == Conclusion::seen) throw Cancelled{};
+  if (conclusion.state == Conclusion::unreproduced || conclusion.state == Conclusion::passed) {
     fmt::print(stderr, "{} does not fail on {}, so there is nothing to shrink.\n", what,
-               clean_text(driver_label(context.device)));
+               clean_text(driver_label(device)));
     return 0;
   }
 
+  const Specimen& specimen = *conclusion.specimen;
   Finding finding;
-  finding.failure = specimen->failure;
-  finding.shrunk = specimen->shrunk;
-  finding.repeat = specimen->attempts;
-  finding.replays_failed = specimen->replays_failed;
-  finding.replays_tried = specimen->replays_tried;
-  deliver(output, format_case(specimen->planned.c));
+  finding.failure = specimen.failure;
+  finding.shrunk = conclusion.state != Conclusion::reproduced;
+  finding.repeat = specimen.attempts;
+  finding.replays_failed = specimen.replays_failed;
+  finding.replays_tried = specimen.replays_tried;
+  deliver(output, format_case(specimen.planned.c));
   fmt::print(stderr, "{}\n{}Shrunk from {} to {} operations in {} executions.\n",
-             signature(finding.failure.symptom, specimen->planned),
+             signature(finding.failure.symptom, specimen.planned),
              fact_lines(finding_facts(finding, ""), "  "), incident.original.c.ops.size(),
-             specimen->planned.c.ops.size(), triage.executions);
+             specimen.planned.c.ops.size(), conclusion.requests);
   return 1;
 }
 
@@ -109,16 +105,15 @@ int export_c(const Options& options, const std::string& what, const fs::path& ou
   const Input input = single_input(what);
   // A file can be exported on a machine with no driver.
   const bool needs_device = !input.stored || !options.device.empty();
-  const DeviceInfo device =
-      needs_device ? Worker(self_launch(options.device)).device() : DeviceInfo();
+  const DeviceInfo device = needs_device ? Worker(self_launch(options)).device() : DeviceInfo();
   deliver(output,
           reproducer(input.load(device), "Exported by clstress " CLSTRESS_VERSION " from " + what,
                      device.platform));
   return 0;
 }
 
-int report(const std::vector<fs::path>& runs, const fs::path& out) {
-  const Summary summary = merge_runs(runs, out);
+int report(const std::vector<fs::path>& runs, const fs::path& out, bool strict) {
+  const Summary summary = merge_runs(runs, out, strict);
   Console().show_summary(summary, out);
   return summary.exit_status();
 }

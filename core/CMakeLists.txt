@@ -10,7 +10,18 @@ target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL fmt::fmt-header
 file(GLOB model_sources CONFIGURE_DEPENDS case/*.cpp kernels/*.cpp model/*.cpp ops/*.cpp)
 set(CLSTRESS_MODEL_SOURCES ${model_sources} PARENT_SCOPE)
 
+# Linked statically, like the C++ runtime: a driver may need newer versions of these compressors.
+foreach(name dw elf z lzma bz2)
+  find_library(CLSTRESS_LIB_${name} lib${name}.a REQUIRED)
+  list(APPEND unwinder ${CLSTRESS_LIB_${name}})
+endforeach()
+# elfutils has needed this one since 0.189.
+find_library(CLSTRESS_LIB_zstd libzstd.a)
+if(CLSTRESS_LIB_zstd)
+  list(APPEND unwinder ${CLSTRESS_LIB_zstd})
+endif()
+
 file(GLOB running_sources CONFIGURE_DEPENDS exec/*.cpp worker/*.cpp reduce/*.cpp)
 add_library(clstress_core STATIC ${model_sources} ${running_sources})
 target_link_libraries(clstress_core PUBLIC clstress_settings nlohmann_json::nlohmann_json
-                                           Threads::Threads ${CMAKE_DL_LIBS})
+                                           Threads::Threads ${CMAKE_DL_LIBS} ${unwinder})

@@ -17,20 +17,19 @@ case ${1:-} in
     exec "$clstress" "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" --out "$out/shard-$SLURM_ARRAY_TASK_ID" --resume
     ;;
   --merge)
-    out=$2 shards=$3 folders=() missing=0 status=0
+    out=$2 shards=$3 folders=() status=0
     for ((i = 1; i <= shards; ++i)); do
       if [[ -f $out/shard-$i/summary.json ]]; then
         folders+=("$out/shard-$i")
       else
         echo "Shard $i left no results; see $out/shard-$i.log" >&2
-        missing=1
       fi
     done
     # Each attempt has a folder of its own, so that a requeued merge overwrites nothing.
     attempt=merged-$SLURM_JOB_ID-${SLURM_RESTART_COUNT:-0}
     "$clstress" report "${folders[@]}" --out "$out/$attempt" || status=$?
     ln -sfn "$attempt" "$out/merged"
-    exit $((status == 0 && missing ? 3 : status))
+    exit "$status"
     ;;
 esac
 

@@ -11,7 +11,6 @@
 namespace clstress {
 namespace {
 
-constexpr double turn_seconds = 0.1;
 constexpr u64 short_lived_workers = 16;
 constexpr u64 launch_delay = 200;
 
@@ -84,19 +83,26 @@ bool Harness::run_alone(const PlannedCase& planned) {
 bool Harness::run_supervised(const Mutant& mutant) {
   const PlannedCase& planned = mutant.planned;
   Verdict verdict;
-  const bool steered = is_steered_away(detours_, planned.c, planned.plan, mutant.luck);
+  // It may come from the corpus, or be older than a detour.
+  const bool steered = sets_off(detours_, planned);
   if (steered || mutant.steered) ++link_->tally().steered;
   if (!steered) {
-    link_->announce(mutant.text, inputs_);
-    verdict = link_->run(planned.c, planned.plan, property_);
+    // After a terminated command no later verdict could be trusted.
+    if (planned.plan.disposable) {
+      link_->hand_over(mutant.text, property_, inputs_);
+      take_turn();
+      return false;
+    }
+    verdict = link_->search(planned, mutant.text, property_, inputs_);
     --allowed_;
   }
   const bool passed = verdict.status == Verdict::passed;
-  if (!passed || verdict.retire || allowed_ == 0 || seconds_since(turn_start_) > turn_seconds) {
+  if (!passed || verdict.retire || allowed_ == 0 || link_->is_halted() ||
+      seconds_since(turn_start_) > turn_seconds) {
     link_->reply(verdict);
     take_turn();
   }
-  return passed && !steered && !planned.plan.disposable;
+  return passed && !steered;
 }
 
 bool Harness::test(std::string_view input) {
@@ -110,7 +116,6 @@ bool Harness::test(std::string_view input) {
     if (c.ops.empty() || !plan || !mutator_->admits(c, *plan)) return input.size() <= 1;
     // Its text is as the supervisor will read it back, whatever comments or marks the file had.
     last_.emplace(PlannedCase{std::move(c), std::move(*plan)});
-    last_->luck = inputs_;
     if (last_->text.size() >= sizeof(InFlight)) return false;
   }
   if (!skipping_ && !(link_ ? run_supervised(*last_) : run_alone(last_->planned))) return false;

@@ -42,7 +42,7 @@ class Harness {
   // The mutator's last result, which is usually the next input and so need not be parsed.
   std::optional<Mutant> last_;
   std::vector<bool> reported_ = std::vector<bool>(feature_count);
-  std::vector<Detour> detours_;
+  std::vector<Trigger> detours_;
   // After a crash the corpus is loaded for its features alone: this run has tested it already.
   bool skipping_ = false;
   u64 restarts_ = 0;

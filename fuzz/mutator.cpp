@@ -228,7 +228,9 @@ Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
   for (int tries = 0;; ++tries) {
     PlannedCase made = rebuild(tries < 4 ? c : Case(), seed, edit);
     // A detour may forbid all that a case can be made of, and then whole cases are steered away.
-    const bool steered = tries < 8 && steer_around(detours_, made, setup_.index);
+    const Steered steered =
+        tries < 8 ? steer_around(detours_, made, setup_.index) : Steered::untouched;
+    if (steered == Steered::left_out) continue;
     const auto seeded =
         std::ranges::find_if(made.c.ops, [](const Op& op) { return op.has(field::seed); });
     if (!admits(made.c, made.plan) || seeded == made.c.ops.end()) continue;
@@ -239,8 +241,7 @@ Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
       made.plan = lower(made.c);
     }
     Mutant mutant(std::move(made));
-    mutant.luck = setup_.index;
-    mutant.steered = steered;
+    mutant.steered = steered == Steered::changed;
     return mutant;
   }
 }

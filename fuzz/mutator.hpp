@@ -14,8 +14,7 @@ struct Mutant {
 
   PlannedCase planned;
   std::string text;
-  u64 luck = 0;          // in steering
-  bool steered = false;  // it has lost operations that way
+  bool steered = false;  // it was changed to avoid a bug
 };
 
 // Changes cases in ways that keep them legal: it builds each anew, operation by operation, and
@@ -40,7 +39,7 @@ class Mutator {
   Mutant mutate(const Case& c, u64 seed);
   Mutant cross(const Case& first, const Case& second, u64 seed);
 
-  void avoid(std::vector<Detour> detours) { detours_ = std::move(detours); }
+  void avoid(std::vector<Trigger> detours) { detours_ = std::move(detours); }
 
   // Whether the case is of the kind that this mutator makes.
   [[nodiscard]] bool admits(const Case& c, const Plan& plan) const;
@@ -52,7 +51,7 @@ class Mutator {
   Settings settings_;
   std::unique_ptr<Rarity> rarity_;
   Setup setup_;
-  std::vector<Detour> detours_;
+  std::vector<Trigger> detours_;
 };
 
 }  // namespace clstress

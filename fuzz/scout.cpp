@@ -23,7 +23,7 @@ void Scout::work(const std::stop_token& stop, u64 seed) {
   }
 }
 
-void Scout::avoid(std::vector<Detour> detours) {
+void Scout::avoid(std::vector<Trigger> detours) {
   const std::lock_guard lock(mutex_);
   new_detours_ = std::move(detours);
 }

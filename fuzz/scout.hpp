@@ -15,7 +15,7 @@ class Scout {
   Scout(Mutator mutator, u64 seed);
 
   Mutant next();
-  void avoid(std::vector<Detour> detours);
+  void avoid(std::vector<Trigger> detours);
 
  private:
   void work(const std::stop_token& stop, u64 seed);
@@ -24,7 +24,7 @@ class Scout {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Mutant> ready_;
-  std::optional<std::vector<Detour>> new_detours_;
+  std::optional<std::vector<Trigger>> new_detours_;
   std::jthread thread_;
 };
 

@@ -72,8 +72,8 @@ std::string Source::token(u64 number) const {
   return text + fmt::format(":{}:{}", recipe_.seed, index);
 }
 
-std::string Source::token(u64 number, const Case& c) const {
-  return token(number) + ':' + check_of(c);
+std::string checked_token(const std::string& token, const Case& c) {
+  return token + ':' + check_of(c);
 }
 
 bool looks_like_token(std::string_view text) {

@@ -28,8 +28,6 @@ class Source {
   // "fill:42:1093": the property, the seed and the case's index. Sweep elements follow the
   // property after '@', size bounds after '~'.
   [[nodiscard]] std::string token(u64 number) const;
-  // The same with a check of the case itself, so that a token that has gone stale is refused.
-  [[nodiscard]] std::string token(u64 number, const Case& c) const;
 
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
 
@@ -42,6 +40,8 @@ class Source {
   std::vector<std::size_t> rota_;
 };
 
+// The token with a check of its case, so that it is refused once it has gone stale.
+std::string checked_token(const std::string& token, const Case& c);
 bool looks_like_token(std::string_view text);
 // Throws InputError if the token is malformed or stale.
 PlannedCase case_of_token(std::string_view token, const DeviceInfo& device);

@@ -7,6 +7,7 @@
 #include "core/case/text.hpp"
 #include "reports/documents.hpp"
 #include "reports/prose.hpp"
+#include "reports/summary_json.hpp"
 
 namespace clstress {
 namespace fs = std::filesystem;
@@ -18,7 +19,7 @@ bool make_directories(const fs::path& path) {
   return made;
 }
 
-void write_file(const fs::path& path, std::string_view text) {
+void write_file(const fs::path& path, std::string_view text, bool durably) {
   // Renaming over a device or a link would replace it rather than write to it.
   std::error_code ignored;
   const bool special = fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
@@ -33,7 +34,7 @@ void write_file(const fs::path& path, std::string_view text) {
           static_cast<std::size_t>(checked(write(file.get(), text.data(), text.size()), what)));
     }
     if (special) return;
-    checked(fdatasync(file.get()), what);
+    if (durably) checked(fdatasync(file.get()), what);
     checked(rename(draft.c_str(), target.c_str()), what);
   } catch (const std::system_error& error) {
     if (!special) fs::remove(draft, ignored);
@@ -68,22 +69,63 @@ Folder Folder::create(const fs::path& path) {
   return folder;
 }
 
-std::string Folder::place_for(std::string_view signature) {
+std::string Folder::free_place(std::string_view signature) const {
   constexpr std::size_t readable_length = 72;
   std::string name(signature.substr(0, readable_length));
   for (char& c : name) {
     if (std::isalnum(static_cast<u8>(c)) == 0) c = '-';
   }
-  return fmt::format("findings/{}-{:08x}", name, stable_hash(signature));
+  const std::string first = fmt::format("findings/{}-{:08x}", name, stable_hash(signature));
+  std::string place = first;
+  for (int number = 2; fs::exists(path_ / place); ++number)
+    place = fmt::format("{}-{}", first, number);
+  return place;
 }
 
-void Folder::write_finding(const Finding& finding, std::string_view original_case) const {
+std::string Folder::draft_place(u64 number) const {
+  // A run that this one resumes may have used the number.
+  while (fs::exists(path_ / fmt::format("{}{}", draft_prefix, number))) ++number;
+  return fmt::format("{}{}", draft_prefix, number);
+}
+
+void Folder::write_draft(const Finding& finding, std::string_view original_case,
+                         bool durably) const {
   const fs::path place = path_ / finding.folder;
   make_directories(place);
-  write_file(place / "original.clcase", original_case);
+  // First, so that a case is never there without it.
+  write_file(place / "finding.json", dump(to_json(finding), 1) + '\n', durably);
+  write_file(place / "original.clcase", original_case, durably);
+  if (!finding.failure.output.empty())
+    write_file(place / "driver-output.txt", finding.failure.output, durably);
+}
+
+void Folder::write_finding(const Finding& finding) const {
+  const fs::path place = path_ / finding.folder;
+  write_file(place / "finding.json", dump(to_json(finding), 1) + '\n');
   write_file(place / "min.clcase", finding.case_text);
   write_file(place / "repro.c", finding.reproducer_text);
   write_file(place / "report.md", markdown(finding));
+  for (std::size_t i = 0; i < finding.variants.size(); ++i)
+    write_file(place / fmt::format("variant-{}.clcase", i + 1), finding.variants[i].case_text);
+}
+
+void Folder::write_history(const std::string& place, std::string_view joined_cases) const {
+  write_file(path_ / place / "history.clcase", joined_cases);
+}
+
+void Folder::copy(const fs::path& from, const std::string& place) const {
+  make_directories(path_ / place);
+  std::error_code error;
+  using enum fs::copy_options;
+  fs::copy(from, path_ / place, recursive | overwrite_existing | skip_symlinks, error);
+  if (error) throw WriteError(fmt::format("cannot copy {}: {}", from.string(), error.message()));
+}
+
+std::string Folder::place_under(const std::string& finding) const {
+  for (int number = 1;; ++number) {
+    std::string place = fmt::format("{}/also-{}", finding, number);
+    if (!fs::exists(path_ / place)) return place;
+  }
 }
 
 void Folder::remove(const std::string& place) const {

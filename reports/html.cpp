@@ -41,7 +41,7 @@ void add_facts(Node parent, std::span<const Fact> facts, const Failure* failure 
   }
 }
 
-void add_listing(Node parent, const char* title, const std::string& text) {
+void add_listing(Node parent, std::string_view title, const std::string& text) {
   const Node details = element(parent, "details");
   element(details, "summary", {}, title);
   element(details, "pre", {}, text);
@@ -50,20 +50,20 @@ void add_listing(Node parent, const char* title, const std::string& text) {
 void add_findings(Node body, const Summary& summary) {
   constexpr std::size_t most_shown_open = 3;
   std::size_t number = 0;
-  const Finding* previous = nullptr;
+  std::string_view section;
   for (const Finding* finding : summary.by_severity()) {
-    if (previous == nullptr || previous->known != finding->known) {
-      element(body, "h2", {},
-              finding->known ? "Known findings" : "New findings, most severe first");
-    }
-    previous = finding;
+    const std::string_view heading = finding->known ? "Known findings"
+                                     : finding->is_advisory()
+                                         ? "Advisories: the specification leaves these open"
+                                         : "New findings, most severe first";
+    if (std::exchange(section, heading) != heading) element(body, "h2", {}, heading);
     Node details =
         element(body, "details", {{"class", "finding"}, {"id", fmt::format("f{}", ++number)}});
-    if (!finding->known && summary.new_findings() <= most_shown_open)
+    if (summary.fails_on(*finding) && summary.new_findings() <= most_shown_open)
       details.append_attribute("open");
     const Node title = element(details, "summary");
     element(title, "span", {{"class", "count soft"}}, fmt::format("seen {}×", finding->count));
-    element(title, "span", {{"class", finding->known ? "tag soft" : "tag bad"}},
+    element(title, "span", {{"class", summary.fails_on(*finding) ? "tag bad" : "tag soft"}},
             name_of(finding->failure.symptom.kind));
     element(title, "code", {}, finding->signature.substr(finding->signature.find(':') + 1));
     const Node content = element(details, "div", {{"class", "body"}});
@@ -72,6 +72,8 @@ void add_findings(Node body, const Summary& summary) {
     add_facts(content, facts, &finding->failure);
     element(content, "h3", {}, "Minimal case");
     element(content, "pre", {}, finding->case_text);
+    for (const Finding::Variant& variant : finding->variants)
+      add_listing(content, "Variant " + variant.signature, variant.case_text);
     add_listing(content, "C reproducer", finding->reproducer_text);
     add_listing(content, "Markdown for a bug report", markdown(*finding));
   }

@@ -10,7 +10,7 @@ std::string junit_report(const Summary& summary) {
     return std::ranges::count(summary.results, outcome, &CaseResult::outcome);
   };
   std::map<std::string_view, const Finding*> findings;
-  for (const Finding& finding : summary.findings) findings[finding.signature] = &finding;
+  for (const Finding& finding : summary.findings) findings.try_emplace(finding.signature, &finding);
 
   pugi::xml_document document;
   const pugi::xml_node suite =
@@ -19,7 +19,8 @@ std::string junit_report(const Summary& summary) {
                {"tests", std::to_string(summary.results.size())},
                {"failures", std::to_string(count(CaseResult::failed))},
                {"errors", "0"},
-               {"skipped", std::to_string(count(CaseResult::skipped) + count(CaseResult::known))},
+               {"skipped", std::to_string(count(CaseResult::skipped) + count(CaseResult::known) +
+                                          count(CaseResult::advisory))},
                {"time", fmt::format("{:.3f}", summary.seconds)}});
   for (const CaseResult& result : summary.results) {
     const pugi::xml_node test = element(suite, "testcase",

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <list>
 #include <set>
 
-#include "core/case/text.hpp"
+#include "reports/summary_json.hpp"
 
 namespace clstress {
 namespace fs = std::filesystem;
@@ -26,6 +27,10 @@ void add_counts(Summary& total, const Summary& run) {
     sum.cases += count.cases;
     sum.unsupported += count.unsupported;
     sum.skipped = sum.cases == 0 ? count.skipped : "";
+  }
+  for (const auto& [name, count] : run.operation_kinds) {
+    total.operation_kinds[name].carried_out += count.carried_out;
+    total.operation_kinds[name].undecided += count.undecided;
   }
   std::ranges::transform(total.reached, run.reached, total.reached.begin(), std::plus());
   total.results.insert(total.results.end(), run.results.begin(), run.results.end());
@@ -61,57 +66,100 @@ std::vector<Sample> merged_timeline(const Summary& total, std::span<const Summar
   return timeline;
 }
 
-// The most useful example of a bug: shrunk, reliable and short.
-auto usefulness(const Finding& f) { return std::tuple(f.shrunk, f.replays_failed, -f.operations); }
+// The most useful example of a bug: confirmed, shrunk, reliable and short.
+auto usefulness(const Finding& f) {
+  return std::tuple(-f.state, f.shrunk, f.replays_failed, -static_cast<double>(f.operations));
+}
+
+struct Merged {
+  Finding finding;
+  fs::path from;
+  std::vector<fs::path> unreproduced = {};  // the folders of further such failures
+
+  void absorb(Merged other) {
+    if (usefulness(other.finding) > usefulness(finding)) std::swap(*this, other);
+    Finding& lesser = other.finding;
+    finding.count += lesser.count;
+    finding.known &= lesser.known;
+    finding.found_after = std::min(finding.found_after, lesser.found_after);
+    for (const auto& [driver, count] : lesser.drivers) finding.drivers[driver] += count;
+    for (const std::string& site : lesser.sites) {
+      if (std::ranges::count(finding.sites, site) == 0) finding.sites.push_back(site);
+    }
+    if (lesser.state == Finding::unreproduced) other.unreproduced.push_back(other.from);
+    std::ranges::copy(other.unreproduced, std::back_inserter(unreproduced));
+    if (lesser.shrunk) lesser.variants.push_back({lesser.signature, lesser.case_text});
+    for (Finding::Variant& variant : lesser.variants) {
+      if (variant.signature != finding.signature &&
+          std::ranges::count(finding.variants, variant.signature, &Finding::Variant::signature) ==
+              0)
+        finding.variants.push_back(std::move(variant));
+    }
+  }
+};
+
+// One finding may show two earlier ones to be the same bug.
+void add_finding(std::list<Merged>& all, Merged added) {
+  std::erase_if(all, [&](Merged& earlier) {
+    if (!earlier.finding.is_same_bug(added.finding)) return false;
+    earlier.absorb(std::move(added));
+    added = std::move(earlier);
+    return true;
+  });
+  all.push_back(std::move(added));
+}
+
+std::vector<MergedRun> runs_in(const Summary& run, const fs::path& path) {
+  if (run.command == "report") return run.runs;
+  const Json::json_pointer shard("/settings/shard");
+  MergedRun part{path.string(), run.command,
+                 run.resume.contains(shard) ? run.resume.at(shard).get<Shard>() : Shard(),
+                 run.missing_cases()};
+  if (run.judged == 0 && run.cases > 0) part.gaps.emplace_back("no case had a verdict");
+  return {part};
+}
 
 }  // namespace
 
-Summary merge_runs(std::span<const fs::path> paths, const fs::path& out) {
+Summary merge_runs(std::span<const fs::path> paths, const fs::path& out, bool strict) {
   std::vector<Summary> runs;
   std::set<fs::path> seen;
   Summary total;
   total.command = "report";
   total.state = "finished";
-  struct Merged {
-    Finding finding;
-    fs::path from;
-  };
-  std::map<std::string, Merged> findings;
+  total.strict = strict;
+  std::list<Merged> findings;
   for (const fs::path& path : paths) {
     if (!seen.insert(fs::weakly_canonical(path / "summary.json")).second) continue;
     Summary& run = runs.emplace_back(read_summary(path));
     add_counts(total, run);
+    total.strict |= run.strict;
     if (run.state == "running" || run.state == "interrupted") total.state = "interrupted";
     if (!run.error.empty()) total.error += fmt::format("{}: {}\n", path.string(), run.error);
-    for (const std::string& file : run.unjudged) total.unjudged.push_back((path / file).string());
-    for (Finding& finding : run.findings) {
-      const auto [place, fresh] = findings.try_emplace(finding.signature, Merged{finding, path});
-      if (fresh) continue;
-      Merged& merged = place->second;
-      if (usefulness(finding) > usefulness(merged.finding)) {
-        std::swap(finding, merged.finding);
-        merged.from = path;
-      }
-      merged.finding.count += finding.count;
-      merged.finding.known &= finding.known;
-      merged.finding.found_after = std::min(merged.finding.found_after, finding.found_after);
-      for (const auto& [driver, count] : finding.drivers) merged.finding.drivers[driver] += count;
+    std::ranges::copy(runs_in(run, path), std::back_inserter(total.runs));
+    for (Finding& finding : std::exchange(run.findings, {})) {
+      const fs::path from = path / finding.folder;
+      add_finding(findings, {std::move(finding), from});
     }
-    run.findings.clear();
   }
   total.device = runs.front().device;
   total.seed = runs.front().seed;
+  total.fixed = runs.front().fixed;
+  std::erase_if(total.fixed, [&](const std::string& name) {
+    return std::ranges::any_of(
+        runs, [&](const Summary& run) { return std::ranges::count(run.fixed, name) == 0; });
+  });
 
-  std::vector<std::string> originals;
-  for (auto& [signature, merged] : findings) {
-    originals.push_back(read_text_file(merged.from / merged.finding.folder / "original.clcase"));
-    merged.finding.folder = Folder::place_for(signature);
-    total.findings.push_back(std::move(merged.finding));
+  const Folder folder = Folder::create(out);
+  for (auto& [finding, from, unreproduced] : findings) {
+    finding.folder = folder.free_place(finding.signature);
+    folder.copy(from, finding.folder);
+    folder.write_finding(finding);
+    for (const fs::path& other : unreproduced)
+      folder.copy(other, folder.place_under(finding.folder));
+    total.findings.push_back(std::move(finding));
   }
   total.timeline = merged_timeline(total, runs);
-  const Folder folder = Folder::create(out);
-  for (std::size_t i = 0; i < originals.size(); ++i)
-    folder.write_finding(total.findings[i], originals[i]);
   folder.write_summary(total);
   folder.write_documents(total);
   return total;

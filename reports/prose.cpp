@@ -10,11 +10,23 @@ namespace {
 std::string reproduces(const Finding& finding) {
   if (finding.replays_tried == 0) return "not replayed";
   std::string text = fmt::format("{} of {} replays", finding.replays_failed, finding.replays_tried);
-  if (finding.repeat > 1) {
+  if (finding.repeat > 1 && finding.state == Finding::confirmed) {
     text += fmt::format("; flaky or history-dependent, so the saved case repeats up to {} times",
                         finding.repeat);
   }
   return text;
+}
+
+std::string_view caveat(const Finding& finding) {
+  if (finding.state == Finding::unreproduced)
+    return "it did not fail again; the cases before it, if any, are in history.clcase";
+  if (finding.state == Finding::unjudged) {
+    return finding.failure.provisional
+               ? "unjudged: there was no time to tell a hang from slowness; --resume does that"
+               : "unjudged: there was no time to tell whether it is a known bug; --resume does "
+                 "that";
+  }
+  return finding.shrunk ? "" : "the case is not fully shrunk";
 }
 
 // A fence longer than any run of backticks inside keeps the text from ending it.
@@ -66,6 +78,8 @@ std::vector<Fact> failure_facts(const Failure& failure) {
                           {"expected", failure.expected},
                           {"actual", failure.actual},
                           {"rule", failure.rule}};
+  if (!failure.site.empty()) facts.push_back({"site", failure.site});
+  if (!failure.backtrace.empty()) facts.push_back({"backtrace", failure.backtrace});
   if (!failure.log.empty()) facts.push_back({"driver said", failure.log});
   return facts;
 }
@@ -73,7 +87,10 @@ std::vector<Fact> failure_facts(const Failure& failure) {
 std::vector<Fact> finding_facts(const Finding& finding, const std::filesystem::path& folder) {
   std::vector<Fact> facts = failure_facts(finding.failure);
   facts.push_back({"reproduces", reproduces(finding)});
-  if (!finding.shrunk) facts.push_back({"note", "the case is not fully shrunk"});
+  if (const std::string_view note = caveat(finding); !note.empty())
+    facts.push_back({"note", std::string(note)});
+  for (const Finding::Variant& variant : finding.variants)
+    facts.push_back({"variant", variant.signature});
   if (!finding.token.empty()) facts.push_back({"token", finding.token});
   if (!finding.folder.empty()) {
     const std::filesystem::path place = folder / finding.folder;
@@ -115,12 +132,10 @@ std::vector<Fact> run_facts(const Summary& summary) {
   if (summary.steered != 0) {
     facts.push_back(
         {"steered",
-         fmt::format("{} cases cut or left out, as they would repeat a finding", summary.steered)});
+         fmt::format("{} cases changed or left out, as they would repeat a bug", summary.steered)});
   }
-  for (const std::string& path : summary.unjudged) {
-    facts.push_back(
-        {"unjudged", path + " failed, and there was no time to tell whether it is new"});
-  }
+  for (std::string& gap : summary.gaps()) facts.push_back({"untested", std::move(gap)});
+  for (const std::string& name : summary.fixed) facts.push_back({"fixed", name});
   if (summary.killed_workers != 0) {
     facts.push_back({"killed", fmt::format("{} workers, from outside; their cases were run again",
                                            summary.killed_workers)});
@@ -168,13 +183,17 @@ std::string markdown(const Finding& finding) {
   for (const auto& [driver, count] : finding.drivers) facts.push_back({"driver", driver});
   for (Fact& fact : failure_facts(finding.failure)) facts.push_back(std::move(fact));
   facts.push_back({"reproduces", reproduces(finding)});
+  std::string cases = fenced(finding.case_text, "text");
+  for (const Finding::Variant& variant : finding.variants)
+    cases += "\nA variant:\n\n" +
+             fenced(fmt::format("# {}\n{}", variant.signature, variant.case_text), "text");
   return fmt::format(
       "## {} found by clstress {}\n\n{}\nThe minimal case:\n\n{}\n"
       "<details><summary>C reproducer: <code>cc repro.c -lOpenCL &amp;&amp; "
       "./a.out</code></summary>\n\n"
       "{}\n</details>\n",
       name_of(finding.failure.symptom.kind), CLSTRESS_VERSION, fenced(fact_lines(facts), "text"),
-      fenced(finding.case_text, "text"), fenced(finding.reproducer_text, "c"));
+      cases, fenced(finding.reproducer_text, "c"));
 }
 
 }  // namespace clstress

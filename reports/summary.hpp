@@ -3,29 +3,28 @@
 #include <filesystem>
 #include <map>
 
-#include "core/worker/protocol.hpp"
+#include "reports/finding.hpp"
 
 namespace clstress {
 
-struct Finding {
-  std::string signature;
-  Failure failure;
-  bool known = false;
+struct Shard {
+  u64 index = 0;  // from 0
   u64 count = 1;
-  u64 operations = 0;
-  u64 repeat = 1;
-  std::string token;
-  u64 replays_failed = 0;
-  u64 replays_tried = 0;
-  bool shrunk = false;
-  double found_after = 0;  // seconds into the run
-  u64 found_after_cases = 0;
-  double shrink_seconds = 0;
-  u64 shrink_executions = 0;
-  std::string folder;  // relative to the output folder
-  std::string case_text;
-  std::string reproducer_text;
-  std::map<std::string, u64> drivers;  // counts, by driver_label
+  bool operator==(const Shard&) const = default;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count)
+
+// One of the runs in a merged report.
+struct MergedRun {
+  std::string folder;
+  std::string command;
+  Shard shard;
+  std::vector<std::string> gaps;  // its own, untested operations aside
+};
+
+struct OperationCount {
+  u64 carried_out = 0;
+  u64 undecided = 0;  // tried, in a case that had no verdict
 };
 
 struct PropertyCount {
@@ -36,13 +35,14 @@ struct PropertyCount {
 
 // One replayed case.
 struct CaseResult {
-  enum Outcome : u8 { passed, failed, known, fixed, skipped };
+  enum Outcome : u8 { passed, failed, known, fixed, skipped, advisory };
   std::string name;
   Outcome outcome = passed;
   double seconds = 0;
   std::string note;  // the signature, or why it was skipped
 };
-inline constexpr auto outcome_names = words("passed", "failed", "known", "fixed", "skipped");
+inline constexpr auto outcome_names =
+    words("passed", "failed", "known", "fixed", "skipped", "advisory");
 
 struct Sample {
   double seconds;
@@ -67,9 +67,11 @@ struct Summary {
   u64 steered = 0;
   std::map<std::string, u64> inconclusive_reasons;
   std::map<std::string, PropertyCount> properties;
-  std::vector<Finding> findings;
-  // Case files of failures that the run had no time to tell apart from known ones.
-  std::vector<std::string> unjudged;
+  std::map<std::string, OperationCount> operation_kinds;
+  std::vector<Finding> findings;   // advisories too
+  bool strict = false;             // advisories fail the run
+  std::vector<std::string> fixed;  // listed bugs whose cases pass
+  std::vector<MergedRun> runs;
   std::vector<CaseResult> results;
   std::vector<Sample> timeline;
   std::vector<u64> reached = std::vector<u64>(reach::cell_count);
@@ -78,18 +80,23 @@ struct Summary {
   u64 recycled_bytes = 0;
   Json resume;
 
+  void count_inconclusive(const std::string& reason) {
+    ++inconclusive;
+    ++inconclusive_reasons[reason];
+  }
+  [[nodiscard]] bool fails_on(const Finding& finding) const {
+    return !finding.known && (strict || !finding.is_advisory());
+  }
   [[nodiscard]] u64 new_findings() const;
+  // What should have been tested and was not. The first leaves out kinds of operation, since
+  // another shard may have carried those out.
+  [[nodiscard]] std::vector<std::string> missing_cases() const;
+  [[nodiscard]] std::vector<std::string> gaps() const;
   [[nodiscard]] int exit_status() const;
   // One sentence.
   [[nodiscard]] std::string verdict() const;
-  // New ones first, then by severity.
+  // New ones, advisories and known ones, each by severity.
   [[nodiscard]] std::vector<const Finding*> by_severity() const;
 };
-
-std::string driver_label(const DeviceInfo& device);
-
-Json to_json(const Summary& summary);
-// Reads `folder`/summary.json and the files of its findings. Throws InputError.
-Summary read_summary(const std::filesystem::path& folder);
 
 }  // namespace clstress

@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 build_packages=(
   clang-19 libclang-rt-19-dev g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
   librapidcheck-dev libcli11-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libgtest-dev
-  libgmock-dev python3 pocl-opencl-icd
+  libgmock-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev libbz2-dev libzstd-dev python3
+  pocl-opencl-icd
 )
 
 # Installs those of the Debian packages that are missing.

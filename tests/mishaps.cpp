@@ -1,12 +1,15 @@
-// A second loader layer, for what can befall a driver that gives no wrong answer. Each mishap is
-// switched on by an environment variable.
+// A second loader layer, for what can befall a driver apart from a bug that a case
+// sets off. Each mishap is switched on by an environment variable.
 #include <CL/cl_layer.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -26,7 +29,46 @@ bool is_lost(cl_int* status) {
   return true;
 }
 
+bool is(const char* variable, std::string_view wanted) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && value == wanted;
+}
+
+[[noreturn]] void sleep_for_ever() {
+  for (;;) pause();
+}
+
+// For the first process to find the file, which then takes it away.
+bool is_once(std::string_view mishap) {
+  const char* path = std::getenv("CLSTRESS_ONCE_IF_EXISTS");
+  return path != nullptr && is("CLSTRESS_ONCE", mishap) && unlink(path) == 0;
+}
+
+void say_last_words() {
+  std::puts("the driver's last words");
+  std::fflush(stdout);
+}
+
+[[gnu::noinline]] void end_by_segfault() {
+  say_last_words();
+  std::raise(SIGSEGV);
+  std::abort();
+}
+
+[[gnu::noinline]] void end_by_exit() {
+  say_last_words();
+  std::exit(0);
+}
+
 void install_mishaps() {
+  table.clGetDeviceIDs = [](auto... arguments) {
+    if (is("CLSTRESS_START_UP", "hang")) sleep_for_ever();
+    return real->clGetDeviceIDs(arguments...);
+  };
+  table.clEnqueueNDRangeKernel = [](auto... arguments) {
+    return is("CLSTRESS_NO_RESOURCES_FOR", "launch") ? CL_OUT_OF_RESOURCES
+                                                     : real->clEnqueueNDRangeKernel(arguments...);
+  };
   table.clCreateContext = [](auto properties, auto count, auto devices, auto notify, auto data,
                              auto status) {
     return is_lost(status)
@@ -40,7 +82,16 @@ void install_mishaps() {
   };
   table.clEnqueueFillBuffer = [](auto... arguments) {
     usleep(static_cast<useconds_t>(1000 * number("CLSTRESS_FILL_MILLISECONDS")));
-    return real->clEnqueueFillBuffer(arguments...);
+    if (is_once("segfault")) end_by_segfault();
+    if (is_once("exit")) end_by_exit();
+    if (is_once("stuck-thread")) std::thread(sleep_for_ever).join();
+    if (is_once("hang")) sleep_for_ever();
+    if (is_once("late-error")) {
+      sleep(1);
+      return CL_INVALID_VALUE;
+    }
+    return is("CLSTRESS_NO_RESOURCES_FOR", "fill") ? CL_OUT_OF_RESOURCES
+                                                   : real->clEnqueueFillBuffer(arguments...);
   };
   table.clGetDeviceInfo = [](auto device, auto query, auto room, auto answer, auto size) {
     const char* name = std::getenv("CLSTRESS_NAME");

@@ -58,7 +58,11 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
       pulse_.executions.store(++executions, std::memory_order_relaxed);
       op_ = 0;
       step_ = nullptr;
-      if (unfinished_) abandon();
+      if (unfinished_ && !abandon()) {
+        Verdict lost = Verdict::undecided("an earlier case left the context unusable");
+        lost.retire = true;
+        throw Stop{std::move(lost)};
+      }
       pulse_.step.store(0, std::memory_order_relaxed);
       pulse_.enter(Pulse::running);
       plan_ = &plan;
@@ -94,7 +98,6 @@ void Executor::run_once() {
   if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_);
   session_ = plan_->disposable ? &sessions_.emplace_back(device_) : shared_;
   session_->take_shortage();
-  if (plan_->disposable) ++pulse_.terminations;
   records_.resize(abandoned_records_);
   variables_.resize(plan_->slots.size());
   for (Slot slot = 0; slot < variables_.size(); ++slot) {
@@ -117,8 +120,10 @@ void Executor::run_once() {
 }
 
 // Clears up after a run that stopped early. This waits until the next run, so that a driver that
-// falls over here has not taken the verdict with it.
-void Executor::abandon() {
+// falls over here has not taken the verdict with it. Returns false if the context has failed; after
+// a fault on the device, a driver may give this process no other.
+bool Executor::abandon() {
+  bool usable = true;
   pulse_.enter(Pulse::clearing_up);
   unfinished_ = false;
   abandoned_records_ = records_.size();
@@ -148,7 +153,7 @@ void Executor::abandon() {
     const auto finish = [&](void* queue, int /*references*/) {
       // An error here may be a termination, after which the context is of no more use.
       if (clFinish(static_cast<cl_command_queue>(queue)) == CL_SUCCESS) return;
-      drained = false;
+      drained = usable = false;
       shared_ = nullptr;
     };
     each_live(SlotKind::queue, finish);
@@ -168,6 +173,7 @@ void Executor::abandon() {
       lost_blocks_.push_back(std::move(variable.block));
     }
   }
+  return usable;
 }
 
 void Executor::fail(Symptom symptom, std::string where, std::string expected, std::string actual,

@@ -48,7 +48,7 @@ class Executor {
   };
 
   void run_once();
-  void abandon();
+  bool abandon();
   u8* scratch(u64 size);
   u64 resolve(const Arg& arg);
   void close_gate(const step::Call& call, std::span<u64> words);

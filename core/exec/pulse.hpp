@@ -14,8 +14,7 @@ struct Pulse {
   std::atomic<u64> beats = 0;  // one per execution and per program build
   std::atomic<u32> phase = idle;
   std::atomic<u32> step = 0;
-  std::atomic<u64> executions = 0;    // of a repeated case
-  std::atomic<u32> terminations = 0;  // cases with a failed event, after which nothing is certain
+  std::atomic<u64> executions = 0;  // of a repeated case
   // Of the plan in flight.
   std::atomic<u64> work = 0;
   std::atomic<u64> work_items = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/case/field.hpp"
 
@@ -29,6 +30,8 @@ struct Symptom {
   FailureKind kind = FailureKind::wrong_data;
   std::string detail;  // no spaces or commas: it is part of the signature
   bool operator==(const Symptom&) const = default;
+  // A hang, or an advisory about one.
+  [[nodiscard]] bool is_stall() const { return detail == "stuck" || detail == "no-callback"; }
 };
 
 struct Failure {
@@ -38,9 +41,18 @@ struct Failure {
   std::string actual;
   std::string rule;  // the specification's section, and what it says
   u32 op = 0;
-  // Roughly how wrong bytes lie in their run. One bug has a few such looks, another bug others.
+  // A coarse class of where the wrong bytes lie in their range. A new one hints at another bug.
   u32 look = 0;
-  std::string log = {};  // what the driver printed
+  std::string log = {};  // the end of what the driver printed during the case
+
+  // The supervisor adds the rest.
+  u32 step = ~0U;                              // of the plan
+  std::string site = {};                       // of a crash, or of a hang that was not reproduced
+  std::string backtrace = {};                  // of a crash, or of every thread at a hang
+  std::string output = {};                     // all that the worker printed
+  std::vector<std::string> thread_sites = {};  // at a hang: see thread_sites()
+  // A stall that was given less than the whole time-out, and so may be mere slowness.
+  bool provisional = false;
 };
 
 struct Verdict {
@@ -53,6 +65,7 @@ struct Verdict {
   // The process must not run another case.
   bool retire = false;
 
+  [[nodiscard]] bool is_hang() const { return status == failed && failure.symptom.is_stall(); }
   [[nodiscard]] bool fails_with(const Symptom& symptom) const {
     return status == failed && failure.symptom == symptom;
   }

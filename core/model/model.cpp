@@ -182,6 +182,12 @@ std::optional<Plan> try_lower(const Case& c) {
   }
 }
 
+PlannedCase parse_planned(std::string_view text, std::string_view source) {
+  Case c = parse_case(text, source);
+  Plan plan = lower_input(c, source);
+  return {std::move(c), std::move(plan)};
+}
+
 Plan lower_input(const Case& c, std::string_view source) {
   try {
     return lower(c);

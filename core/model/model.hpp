@@ -189,5 +189,7 @@ struct PlannedCase {
   Case c;
   Plan plan;
 };
+// A case from its text. Throws InputError, naming the line.
+PlannedCase parse_planned(std::string_view text, std::string_view source);
 
 }  // namespace clstress

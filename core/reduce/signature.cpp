@@ -77,7 +77,7 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_
 std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   const std::vector<Op>& ops = minimal.c.ops;
   const bool invalid = has_invalid_call(minimal.c);
-  if (!invalid && ops.size() > longest_named_case) return signature(symptom, "long-sequence");
+  if (!invalid && ops.size() > longest_named_case) return signature(symptom, long_shape);
   const bool of_data = symptom.kind == FailureKind::wrong_data;
   // A wrong status names its call and code, and one faulty test refuses shapes of any size.
   const bool with_numbers =
@@ -100,6 +100,10 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
 
 std::string signature(const Symptom& symptom, std::string_view shape) {
   return fmt::format("{}:{}:{}", name_of(symptom.kind), symptom.detail, shape);
+}
+
+bool has_shape(std::string_view signature, std::string_view shape) {
+  return lower_case(signature).ends_with(fmt::format(":{}", shape));
 }
 
 std::optional<Symptom> symptom_in(std::string_view signature) {

@@ -1,59 +1,140 @@
 #include "core/reduce/steering.hpp"
 
-#include <bit>
-#include <ranges>
-
+#include "core/ops/ops.hpp"
 #include "core/reduce/edits.hpp"
 
 namespace clstress {
 namespace {
 
-// A shorter case is about the very operation that would be taken out.
-constexpr std::size_t shortest_to_cut = 12;
+// One thing to change in every operation that matches one part of a trigger.
+struct Change {
+  // From the mildest to the most drastic.
+  enum Kind : u8 { value, parent_buffer, setup, size, stand_in, removal };
+  Kind kind;
+  const Trigger::Part* part;
+  const Trigger::Condition* condition = nullptr;
+  std::size_t spared = 0;  // where a trigger needs two of a kind, the first can stay as it is
+};
 
-bool applies(const Detour& detour, const Case& c, const Plan& plan, u64 luck) {
-  const u64 spread = luck * 0x9E3779B97F4A7C15U >> 32;
-  return spread % detour.one_in != 0 && detour.trigger.matches(c, plan);
+std::vector<Change> changes_for(const Trigger& trigger) {
+  std::vector<Change> changes;
+  for (const Trigger::Part& part : trigger.parts) {
+    const OpKind& kind = *op_kinds()[part.kind];
+    // Whatever else is changed in an invalid call, it stays the same mistake.
+    if (part.is_invalid_call()) return {{Change::removal, &part}};
+    const bool creates = creates_from_nothing(Op(kind)) || &kind == &op::sub_buffer;
+    for (const Trigger::Condition& condition : part.conditions) {
+      const FieldType type = kind.fields[condition.field]->type;
+      if (creates && type != FieldType::choice) continue;
+      changes.push_back({creates                   ? Change::setup
+                         : type == FieldType::size ? Change::size
+                                                   : Change::value,
+                         &part, &condition});
+    }
+    if ((part.relations & on_sub_buffer) != 0) changes.push_back({Change::parent_buffer, &part});
+    // The main queue or the parent can stand in. Any other object takes its users with it.
+    if (&kind == &op::queue || &kind == &op::sub_buffer)
+      changes.push_back({Change::stand_in, &part});
+    if (!creates) changes.push_back({Change::removal, &part});
+  }
+  if (changes.empty()) changes.push_back({Change::removal, &trigger.parts.front()});
+  for (Change& change : changes)
+    change.spared = std::ranges::count(trigger.parts, *change.part) - 1;
+  std::ranges::sort(changes, {},
+                    [](const Change& c) { return std::tie(c.kind, c.part, c.condition); });
+  return changes;
 }
 
-// The part that a case loses least by: the most particular, unless others work on what it creates.
-const Trigger::Part& dispensable_part(const Trigger& trigger) {
-  return *std::ranges::max_element(
-      std::views::reverse(trigger.parts), {}, [](const Trigger::Part& part) {
-        return std::pair(!creates_from_nothing(Op(*op_kinds()[part.kind])),
-                         part.conditions.size() + std::popcount(part.relations));
-      });
+void use_parents(const Case& c, Op& op) {
+  op.each([&](const Field& field, u64& id) {
+    if (field.type != FieldType::reference) return;
+    for (const Op& creator : c.ops) {
+      if (creator.is(op::sub_buffer) && creator[field::new_buffer] == id)
+        id = creator[field::parent];
+    }
+  });
+}
+
+void miss(const Trigger::Condition& condition, Op& op) {
+  const Field& field = *op.kind->fields[condition.field];
+  u64& value = op.values[condition.field];
+  if (field.type == FieldType::events) {
+    op.events.resize(std::max<u64>(condition.value, 1) - 1);
+  } else if (field.type == FieldType::choice) {
+    value = value == field.simplest ? value + 1 : field.simplest;
+  } else if (field.type == FieldType::setting) {
+    value = std::max(condition.value / 2, field.simplest);
+  } else {
+    // What is aligned has to stay so.
+    const u64 alignment = value & -value;
+    while (value >= condition.value && value > field.simplest) value /= 2;
+    value = std::max(value & -alignment, field.simplest);
+  }
+}
+
+// Nothing if the result is not a legal case. Taking operations out always gives one.
+std::optional<PlannedCase> apply(const Change& change, const PlannedCase& planned) {
+  Case c = planned.c;
+  std::vector<std::size_t> matching;
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    if (change.part->matches(c.ops[i], planned.plan.facts[i])) matching.push_back(i);
+  }
+  for (std::size_t left = matching.size(); left > change.spared; --left) {
+    const std::size_t i = matching[left - 1];
+    if (change.kind >= Change::stand_in) {
+      if (c.ops[i].is(op::sub_buffer))
+        substitute(c, c.ops[i].id(field::new_buffer), c.ops[i].id(field::parent));
+      erase_ops(c, i, 1, true);
+    } else if (change.kind == Change::parent_buffer) {
+      use_parents(planned.c, c.ops[i]);
+    } else {
+      miss(*change.condition, c.ops[i]);
+    }
+  }
+  prune(c);
+  if (std::optional<Plan> plan = try_lower(c)) return PlannedCase{std::move(c), std::move(*plan)};
+  if (change.kind < Change::stand_in) return std::nullopt;
+  c.ops = legal_part(c).ops;
+  Plan plan = lower(c);
+  return PlannedCase{std::move(c), std::move(plan)};
 }
 
 }  // namespace
 
-bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck) {
-  return std::ranges::any_of(detours,
-                             [&](const Detour& detour) { return applies(detour, c, plan, luck); });
+PlannedCase defused(const Trigger& trigger, const PlannedCase& planned, u64 choice) {
+  const std::vector<Change> changes = changes_for(trigger);
+  const auto attempt = [&](std::span<const Change> some) -> std::optional<PlannedCase> {
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      std::optional<PlannedCase> result = apply(some[(choice + i) % some.size()], planned);
+      if (result && !trigger.matches(result->c, result->plan)) return result;
+    }
+    return std::nullopt;
+  };
+  const auto removals = std::ranges::find(changes, Change::removal, &Change::kind);
+  std::optional<PlannedCase> result = attempt({changes.begin(), removals});
+  if (!result) result = attempt({removals, changes.end()});
+  return result ? std::move(*result) : *apply({Change::removal, &trigger.parts.front()}, planned);
 }
 
-bool steer_around(std::span<const Detour> detours, PlannedCase& planned, u64 luck) {
-  auto& [c, plan] = planned;
-  if (c.ops.size() < shortest_to_cut || plan.disposable || has_invalid_call(c)) return false;
-  std::vector<const Trigger::Part*> parts;
-  for (const Detour& detour : detours) {
-    if (applies(detour, c, plan, luck)) parts.push_back(&dispensable_part(detour.trigger));
+bool sets_off(std::span<const Trigger> triggers, const PlannedCase& planned) {
+  return std::ranges::any_of(
+      triggers, [&](const Trigger& trigger) { return trigger.matches(planned.c, planned.plan); });
+}
+
+Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u64 choice) {
+  bool changed = false;
+  // Case numbers come in strides, which must not fall in step with the number of choices.
+  choice = choice * 0x9E3779B97F4A7C15U >> 40;
+  for (const Trigger& trigger : triggers) {
+    if (!trigger.matches(planned.c, planned.plan)) continue;
+    if (trigger.is_invalid_call()) return Steered::left_out;
+    planned = defused(trigger, planned, choice);
+    changed = true;
   }
-  if (parts.empty()) return false;
-  for (std::size_t i = c.ops.size(); i-- > 0;) {
-    const auto matches = [&](const Trigger::Part* part) {
-      return part->matches(c.ops[i], plan.facts[i]);
-    };
-    if (std::ranges::any_of(parts, matches)) erase_ops(c, i, 1, true);
-  }
-  prune(c);
-  if (std::optional<Plan> whole = try_lower(c)) {
-    plan = std::move(*whole);
-  } else {
-    c = legal_part(c);
-    plan = lower(c);
-  }
-  return true;
+  if (!changed) return Steered::untouched;
+  // One change may have completed another trigger.
+  const bool idle = std::ranges::all_of(planned.c.ops, creates_from_nothing);
+  return idle || sets_off(triggers, planned) ? Steered::left_out : Steered::changed;
 }
 
 }  // namespace clstress

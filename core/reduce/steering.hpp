@@ -2,21 +2,20 @@
 
 #include "core/reduce/trigger.hpp"
 
-// Keeps a search from spending its time on bugs that it has found. `luck` is any number that
-// differs from case to case.
+// Changes a case so that it no longer sets a bug off, and keeps the rest of it. That lets a search
+// go on past a bug, and lets triage test whether a failure is that bug's.
 namespace clstress {
 
-// A trigger to avoid, in all but one of so many cases.
-struct Detour {
-  Trigger trigger;
-  u64 one_in;
-};
+// The case with one thing changed that `trigger` needs: a value if that can be done, and else one
+// kind of call. There are usually several such things; `choice` picks among them, and 0 is the
+// mildest.
+PlannedCase defused(const Trigger& trigger, const PlannedCase& planned, u64 choice);
 
-bool is_steered_away(std::span<const Detour> detours, const Case& c, const Plan& plan, u64 luck);
+bool sets_off(std::span<const Trigger> triggers, const PlannedCase& planned);
 
-// From a long, valid case, takes out the operations that would get it steered away, and those that
-// are illegal without them. Returns whether it did. The richest cases are the likeliest to have
-// one.
-bool steer_around(std::span<const Detour> detours, PlannedCase& planned, u64 luck);
+enum class Steered : u8 { untouched, changed, left_out };
+// Defuses every trigger that the case matches. It is left out if nothing that it was about remains.
+// `choice` should differ from case to case, so that only the whole of a trigger goes untested.
+Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u64 choice);
 
 }  // namespace clstress

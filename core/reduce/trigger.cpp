@@ -1,6 +1,11 @@
 #include "core/reduce/trigger.hpp"
 
+#include <bit>
+#include <map>
+#include <set>
+
 #include "core/ops/ops.hpp"
+#include "core/reduce/edits.hpp"
 
 namespace clstress {
 namespace {
@@ -20,16 +25,49 @@ Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_n
   Trigger::Part part{static_cast<u32>(op_index(*source.kind)), relations, {}};
   for (u32 i = 0; i < op.kind->fields.size(); ++i) {
     const Field& field = *op.kind->fields[i];
-    const int position = source.kind->position(field);
+    int position = source.kind->position(field);
     const bool counts =
         field.type == FieldType::choice || field.type == FieldType::events ||
         (field.is_number() && (with_numbers || tells_invalid_calls_apart(op, field)));
     if (!counts || position < 0 || measure(op, i) == field.simplest) continue;
+    // Shrinking may have moved the number here from a field of its kind, such as another axis.
+    for (u32 other = 0; field.is_number() && other < source.kind->fields.size(); ++other) {
+      if (source.values[position] < op.values[i] && source.values[other] >= op.values[i] &&
+          source.kind->fields[other]->type == field.type && field.type != FieldType::setting)
+        position = static_cast<int>(other);
+    }
     const u64 found = measure(source, position);
+    if (found == field.simplest) continue;
     part.conditions.push_back(
         {static_cast<u32>(position), is_exact(field) ? found : std::min(found, measure(op, i))});
   }
   return part;
+}
+
+bool creates(const Trigger::Part& part) { return creates_from_nothing(Op(*op_kinds()[part.kind])); }
+
+Trigger from_parts(std::vector<Trigger::Part> parts) {
+  // Nearly every case has a plain buffer, and every case ends by waiting.
+  std::erase_if(parts, [](const Trigger::Part& part) {
+    const OpKind* kind = op_kinds()[part.kind];
+    return part.conditions.empty() && (kind == &op::buffer || kind == &op::finish);
+  });
+  std::ranges::sort(parts, std::greater(), [](const Trigger::Part& part) {
+    return std::pair(!creates(part), part.conditions.size() + std::popcount(part.relations));
+  });
+  return {std::move(parts)};
+}
+
+// Gives `part` one of its candidate operations, if need be by moving another part to another.
+bool assign(std::size_t part, const std::vector<std::vector<std::size_t>>& candidates,
+            std::map<std::size_t, std::size_t>& owners, std::set<std::size_t>& visited) {
+  for (const std::size_t op : candidates[part]) {
+    if (!visited.insert(op).second) continue;
+    if (owners.contains(op) && !assign(owners[op], candidates, owners, visited)) continue;
+    owners[op] = part;
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -47,34 +85,88 @@ bool Trigger::Part::matches(const Op& op, const Facts& facts) const {
   return op.is(*op_kinds()[kind]) && (facts.relations & relations) == relations &&
          std::ranges::all_of(conditions, [&](const Condition& condition) {
            const u64 value = measure(op, condition.field);
+           // A range that wraps is out of range too.
+           if (op.kind->fields[condition.field] == &field::invalid &&
+               Defect(value) == Defect::wrap && Defect(condition.value) == Defect::range)
+             return true;
            return is_exact(*op.kind->fields[condition.field]) ? value == condition.value
                                                               : value >= condition.value;
          });
 }
 
-bool Trigger::matches(const Case& c, const Plan& plan) const {
-  return std::ranges::all_of(parts, [&](const Part& part) {
-    for (std::size_t i = 0; i < c.ops.size(); ++i) {
-      if (part.matches(c.ops[i], plan.facts[i])) return true;
-    }
-    return false;
+bool Trigger::Part::is_invalid_call() const {
+  return std::ranges::any_of(conditions, [&](const Condition& condition) {
+    return op_kinds()[kind]->fields[condition.field] == &field::invalid;
   });
 }
 
+bool Trigger::is_invalid_call() const { return std::ranges::any_of(parts, &Part::is_invalid_call); }
+
+bool Trigger::matches(const Case& c, const Plan& plan) const {
+  std::vector<std::vector<std::size_t>> candidates;
+  for (const Part& part : parts) {
+    const OpKind* kind = op_kinds()[part.kind];
+    std::vector<std::size_t> ops;
+    for (std::size_t i = 0; i < c.ops.size() && ops.size() < parts.size(); ++i) {
+      if (c.ops[i].kind == kind && part.matches(c.ops[i], plan.facts[i])) ops.push_back(i);
+    }
+    if (ops.empty()) return false;
+    // Shrinking may have made two buffers of one.
+    if (kind != &op::buffer) candidates.push_back(std::move(ops));
+  }
+  std::map<std::size_t, std::size_t> owners;
+  for (std::size_t part = 0; part < candidates.size(); ++part) {
+    std::set<std::size_t> visited;
+    if (!assign(part, candidates, owners, visited)) return false;
+  }
+  return !parts.empty();
+}
+
+std::size_t Trigger::demands() const {
+  std::size_t count = 0;
+  for (const Part& part : parts)
+    count += 1 + part.conditions.size() + std::popcount(part.relations);
+  return count;
+}
+
+Trigger Trigger::widened_to(const PlannedCase& planned) const {
+  std::vector<Part> kept;
+  std::set<std::size_t> taken;
+  for (const Part& part : parts) {
+    Trigger best;
+    std::size_t best_op = 0;
+    for (std::size_t i = 0; i < planned.c.ops.size(); ++i) {
+      const Op& op = planned.c.ops[i];
+      const Facts& facts = planned.plan.facts[i];
+      if (!op.is(*op_kinds()[part.kind]) || taken.contains(i)) continue;
+      Trigger met{
+          {{part.kind, static_cast<u8>(part.relations & facts.relations), part.conditions}}};
+      std::erase_if(met.parts[0].conditions, [&](const Condition& one) {
+        return !Part{part.kind, 0, {one}}.matches(op, facts);
+      });
+      if (met.demands() > best.demands()) std::tie(best, best_op) = std::tie(met, i);
+    }
+    if (best.parts.empty()) continue;
+    kept.push_back(best.parts[0]);
+    taken.insert(best_op);
+  }
+  return from_parts(std::move(kept));
+}
+
 Trigger Trigger::of(const PlannedCase& minimal) {
-  Trigger trigger;
+  std::vector<Part> parts;
   const bool invalid = has_invalid_call(minimal.c);
   const bool with_numbers = !invalid && !fails_rarely(minimal.c);
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
     const Op& op = minimal.c.ops[i];
     if (invalid && op[field::invalid] == 0) continue;
-    trigger.parts.push_back(part_for(op, op, minimal.plan.facts[i].relations, with_numbers));
+    parts.push_back(part_for(op, op, minimal.plan.facts[i].relations, with_numbers));
   }
-  return trigger;
+  return from_parts(std::move(parts));
 }
 
 Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
-  Trigger trigger;
+  std::vector<Part> parts;
   const bool invalid = has_invalid_call(minimal.c);
   const bool with_numbers = !invalid && !fails_rarely(minimal.c);
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
@@ -83,9 +175,9 @@ Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
     if (invalid && op[field::invalid] == 0) continue;
     const auto relations = static_cast<u8>(minimal.plan.facts[i].relations &
                                            original.plan.facts[op.origin - 1].relations);
-    trigger.parts.push_back(part_for(op, original.c.ops[op.origin - 1], relations, with_numbers));
+    parts.push_back(part_for(op, original.c.ops[op.origin - 1], relations, with_numbers));
   }
-  return trigger;
+  return from_parts(std::move(parts));
 }
 
 Trigger Trigger::of_call(const PlannedCase& original, std::size_t op) {

@@ -5,7 +5,7 @@
 namespace clstress {
 
 // What a case must contain to set off a bug that has been found, as far as its minimal case tells.
-// It lets a repeat be counted without shrinking it, and lets the search steer around it.
+// It lets a repeat be told without shrinking it, and lets the search steer around it.
 struct Trigger {
   struct Condition {
     u32 field;  // its position in the operation
@@ -18,11 +18,20 @@ struct Trigger {
     std::vector<Condition> conditions;
     bool operator==(const Part&) const = default;
     [[nodiscard]] bool matches(const Op& op, const Facts& facts) const;
+    [[nodiscard]] bool is_invalid_call() const;
   };
+  // The most particular first. Each needs an operation of its own.
   std::vector<Part> parts;
 
   bool operator==(const Trigger&) const = default;
+  // A trigger with no parts matches nothing.
   [[nodiscard]] bool matches(const Case& c, const Plan& plan) const;
+  [[nodiscard]] bool is_invalid_call() const;
+
+  // How many things it asks of a case.
+  [[nodiscard]] std::size_t demands() const;
+  // Without what this case lacks, so that it matches the case unless nothing is left.
+  [[nodiscard]] Trigger widened_to(const PlannedCase& planned) const;
 
   static Trigger of(const PlannedCase& minimal);
   // The same, but widened so that it matches the case that `minimal` was shrunk from. Each

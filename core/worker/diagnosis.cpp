@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstring>
+
+#include "core/worker/site.hpp"
 
 namespace clstress {
 namespace {
@@ -14,18 +15,6 @@ std::string signal_name(int number) {
   const char* abbreviation = sigabbrev_np(number);
   return abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)
                                  : fmt::format("signal{}", number);
-}
-
-// The function in glibc's "file:line: function: Assertion `...' failed", which tells one abort from
-// another and, unlike the line, survives a new version of the driver.
-std::string failed_assertion(std::string_view log) {
-  log = log.substr(0, log.rfind(": Assertion ") == log.npos ? 0 : log.rfind(": Assertion "));
-  log = log.substr(log.rfind(": ") == log.npos ? log.size() : log.rfind(": ") + 2);
-  log = log.substr(0, log.find('('));
-  const auto start = std::ranges::find_if_not(log.rbegin(), log.rend(), [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-  });
-  return {start.base(), log.end()};
 }
 
 Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {

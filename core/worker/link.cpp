@@ -11,7 +11,8 @@
 #include <thread>
 
 #include "core/case/text.hpp"
-#include "core/model/model.hpp"
+#include "core/ops/fields.hpp"
+#include "core/worker/crash_trap.hpp"
 
 namespace clstress {
 namespace {
@@ -36,11 +37,27 @@ void prepare_process() {
   }).detach();
 }
 
+// A shortage may show later than the call that met it, so only a case that passes vouches for all
+// its operations.
+void count_operations(const Case& c, const Verdict& verdict, Tally& counts) {
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    if (c.ops[i][field::invalid] != 0) continue;
+    const std::size_t kind = op_index(*c.ops[i].kind);
+    if (verdict.status == Verdict::inconclusive) {
+      counts.undecided.at(kind) += i <= verdict.failure.op ? 1 : 0;
+    } else if (verdict.status == Verdict::passed || i == verdict.failure.op) {
+      ++counts.carried_out.at(kind);
+    }
+  }
+}
+
 }  // namespace
 
 Link::Link() : page_(map_shared<Page>(page_fd)) {
   prepare_process();
-  Json hello{{"pid", getpid()}};
+  trap_crashes(page_->crash);
+  channel_.send({{"pid", getpid()}});
+  Json hello;
   try {
     const std::vector<Device> devices = list_devices();
     for (const Device& device : devices) hello["devices"].push_back(device.info);
@@ -72,7 +89,7 @@ Json Link::next_request() {
     }
     if (!request->contains("case")) return std::move(*request);
     const auto& text = request->at("case").get_ref<const std::string&>();
-    announce(text);
+    announce(request->value("token", text), 0);
     Case c = parse_case(text, "request");
     c.repeat = request->at("repeat");
     // Many short holds give a command as good a chance as a long one.
@@ -88,10 +105,22 @@ void Link::reply(const Verdict& verdict, Json more) {
 
 void Link::announce(std::string_view text, u64 position) {
   page_->position.store(position, std::memory_order_relaxed);
+  page_->journal.append(text);
   if (!in_flight_) return;
   const std::size_t size = text.copy(in_flight_->data(), in_flight_->size());
   if (announced_ > size) std::fill_n(in_flight_->data() + size, announced_ - size, '\n');
   announced_ = size;
+}
+
+Verdict Link::search(const PlannedCase& planned, std::string_view text, std::size_t property,
+                     u64 position) {
+  announce(text, position);
+  return run(planned.c, planned.plan, property, quick_hold);
+}
+
+void Link::hand_over(std::string_view text, std::size_t property, u64 position) {
+  announce(text, position);
+  reply({}, {{"run_apart", property}});
 }
 
 Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
@@ -103,6 +132,7 @@ Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
   Verdict verdict = executor_->run(plan, c.repeat, hold);
   counts.bytes_checked += executor_->take_bytes_checked();
   if (verdict.status == Verdict::passed) ++counts.passed;
+  count_operations(c, verdict, counts);
   return verdict;
 }
 

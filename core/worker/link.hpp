@@ -16,16 +16,23 @@ class Link {
   Json next_request();
   void reply(const Verdict& verdict, Json more = Json::object());
 
-  // Records what is about to run, for the case that the process does not survive it.
-  void announce(std::string_view text, u64 position = 0);
-  // Runs a case and counts it under `property`.
-  Verdict run(const Case& c, const Plan& plan, std::size_t property,
-              std::chrono::microseconds hold = quick_hold);
+  // Whether the supervisor has given up waiting, and wants no case after the one in flight.
+  [[nodiscard]] bool is_halted() const { return page_->halt; }
+  // Runs a case of a search, and counts it under `property`. `text` is its token or its text.
+  Verdict search(const PlannedCase& planned, std::string_view text, std::size_t property,
+                 u64 position);
+  // Ends the turn, and leaves the case for the supervisor to run in another worker.
+  void hand_over(std::string_view text, std::size_t property, u64 position);
 
   [[nodiscard]] const DeviceInfo& device() const { return executor_->device(); }
   [[nodiscard]] Tally& tally() { return page_->tally; }
 
  private:
+  // Records what is about to run, for the case that the process does not survive it.
+  void announce(std::string_view text, u64 position);
+  Verdict run(const Case& c, const Plan& plan, std::size_t property,
+              std::chrono::microseconds hold);
+
   Channel channel_{channel_fd};
   Mapped<Page> page_;
   Mapped<InFlight> in_flight_;

@@ -16,7 +16,11 @@ void run_nursery() {
     const pid_t worker = checked(fork(), "cannot start a worker");
     if (worker == 0) return;
     int status = 0;
-    while (waitpid(worker, &status, 0) < 0 && errno == EINTR) {
+    for (;;) {
+      const bool changed = waitpid(worker, &status, WUNTRACED) >= 0;
+      if (changed ? !WIFSTOPPED(status) : errno != EINTR) break;
+      // A worker that has crashed stops itself. The supervisor would notice, but a tick later.
+      if (changed) channel.send({{"stopped", true}});
     }
     channel.send({{"ended", status}});
 

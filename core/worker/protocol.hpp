@@ -7,7 +7,8 @@
 #include "core/exec/verdict.hpp"
 #include "core/model/needs.hpp"
 #include "core/model/reach.hpp"
-#include "core/reduce/steering.hpp"
+#include "core/reduce/trigger.hpp"
+#include "core/worker/journal.hpp"
 
 // What passes between the supervisor and a worker: one JSON request and one reply at a time over a
 // socket, and in between a page of shared memory that the worker writes and the supervisor reads.
@@ -23,7 +24,11 @@ inline constexpr std::string_view worker_flag = "--worker";
 // Selects the device of a worker, or of a fuzz target that runs on its own.
 inline constexpr const char* device_variable = "CLSTRESS_DEVICE";
 
+// The supervisor hears from a searching worker this often, unless one case takes longer.
+inline constexpr double turn_seconds = 0.1;
+
 inline constexpr std::size_t max_properties = 16;
+inline constexpr std::size_t max_op_kinds = 128;
 
 // What a worker has done since the supervisor last collected.
 struct Tally {
@@ -33,13 +38,36 @@ struct Tally {
   u64 operations;
   u64 bytes_checked;
   u64 steered;
+  // By kind of operation: how often the driver carried one out, and how often it was tried in a
+  // case that ended with no verdict.
+  std::array<u32, max_op_kinds> carried_out;
+  std::array<u32, max_op_kinds> undecided;
   std::array<u32, reach::cell_count> reached;
+};
+
+// Filled in by a worker that has crashed, before it stops itself.
+struct Crash {
+  std::atomic<int> wait_status = 0;  // that it would have ended with
+  std::atomic<int> thread = 0;
 };
 
 struct Page {
   Pulse pulse;
+  Crash crash;
   std::atomic<u64> position;  // of the case in flight, in its stream
+  std::atomic<bool> halt;     // set by the supervisor: the case in flight is to be the last
   Tally tally;
+  Journal journal;
+
+  // For a new worker. It leaves the journal's many pages untouched.
+  void reset() {
+    std::construct_at(&pulse);
+    std::construct_at(&crash);
+    position = 0;
+    halt = false;
+    tally = {};
+    journal.clear();
+  }
 };
 
 // The case in flight as a token or as text, padded with blank lines. It is a file in the output
@@ -76,7 +104,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceInfo, index, name, platfor
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Condition, field, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Detour, trigger, one_in)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, kind, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, symptom, where, expected, actual, rule, op, look, log)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, status, failure, reason, executions, retire)

@@ -1,10 +1,9 @@
 #include "core/worker/watchdog.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <ctime>
-#include <filesystem>
-#include <fstream>
+
+#include "core/worker/threads.hpp"
 
 namespace clstress {
 namespace {
@@ -14,24 +13,6 @@ constexpr double slowest_bytes_per_second = 50e6;
 constexpr double slowest_items_per_second = 5e6;
 constexpr double simulated_items_per_second = 5e3;
 constexpr double build_seconds = 120;
-
-// The scheduler's letter for each thread of the process and its descendants.
-std::string thread_states(pid_t pid) {
-  std::string states;
-  std::error_code gone;
-  for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", pid), gone), end;
-       !gone && task != end; task.increment(gone)) {
-    std::string stat;
-    std::getline(std::ifstream(task->path() / "stat"), stat);
-    if (const std::size_t name_end = stat.rfind(") "); name_end != std::string::npos) {
-      states += stat[name_end + 2];
-    }
-    // A driver may be waiting for its linker.
-    std::ifstream children(task->path() / "children");
-    for (pid_t child = 0; children >> child;) states += thread_states(child);
-  }
-  return states;
-}
 
 }  // namespace
 
@@ -56,19 +37,21 @@ bool Watchdog::expired(Patience patience, bool simulator) {
     return false;
   }
 
-  const std::string states = thread_states(pid_);
-  const auto any = [&](const char* letters) {
-    return states.find_first_of(letters) != states.npos;
+  // A driver may be waiting for its linker.
+  const std::vector<ThreadState> threads = thread_states(pid_, true);
+  const auto any = [&](char letter) {
+    return std::ranges::count(threads, letter, &ThreadState::letter) > 0;
   };
-  if (any("Tt")) return false;
-  if (any("R")) {
+  if (std::ranges::any_of(threads, &ThreadState::is_stopped)) return false;
+  if (any('R')) {
     busy_ += std::min(elapsed, computed);
   } else {
     // Waiting in the kernel is usually paging, but can be a stuck device.
-    idle_ += any("D") ? elapsed / 4 : elapsed;
+    idle_ += any('D') ? elapsed / 4 : elapsed;
   }
 
   const u32 phase = pulse_->phase;
+  if (patience.starting) return idle_ + busy_ > patience.seconds;
   if (phase == Pulse::building || phase == Pulse::idle) {
     return idle_ + busy_ > std::max(build_seconds, patience.seconds);
   }

@@ -21,10 +21,16 @@ struct Patience {
   // A driver may compile a kernel at its first launch, so in a case with kernels computing counts
   // for only this much of its time.
   double busy_weight;
+  bool starting = false;  // the wait is for the driver to start, and not for a case
 
   static Patience full(double timeout) { return {timeout, 0.5}; }
+  static Patience start_up(double seconds) { return {seconds, 1, true}; }
   // Enough to suspect a hang, but not to report one.
   static Patience brief(double seconds) { return {seconds, 0.125}; }
+  // The same, unless that is no less than the whole time-out.
+  static Patience up_to(double seconds, double timeout) {
+    return seconds < timeout ? brief(seconds) : full(timeout);
+  }
 };
 
 // Measures how long a worker has been on one case, in time that was the worker's own: time spent

@@ -12,11 +12,15 @@
 
 #include "core/case/text.hpp"
 #include "core/worker/diagnosis.hpp"
+#include "core/worker/site.hpp"
 
 namespace clstress {
 namespace {
 
 constexpr std::size_t log_tail = 2000;
+// A driver that logs every call would fill the memory in a night.
+constexpr u64 log_kept_between_requests = MiB;
+constexpr u64 longest_output = 64 * MiB;
 // A case that is still running after this many ticks may be about to take the machine down.
 constexpr int ticks_before_sync = 5;
 
@@ -38,12 +42,6 @@ std::vector<char*> pointers(std::vector<std::string>& strings) {
   for (std::string& text : strings) list.push_back(text.data());
   list.push_back(nullptr);
   return list;
-}
-
-std::string read_at(int fd, off_t offset, std::size_t size) {
-  std::string text(size, '\0');
-  text.resize(static_cast<std::size_t>(std::max<ssize_t>(pread(fd, text.data(), size, offset), 0)));
-  return text;
 }
 
 }  // namespace
@@ -98,17 +96,27 @@ int Worker::reap() {
   return status;
 }
 
-const Json& Worker::hello() {
-  if (hello_.is_null()) {
-    Response response = wait(Patience::full(0));
+const Json& Worker::hello(const std::stop_token& stop) {
+  // A worker says who it is before it calls the driver, and then what it has found.
+  while (hello_.is_null()) {
+    Response response = wait(Patience::start_up(launch_.start_up_seconds), stop);
+    if (response.kind == Response::overdue && serving_ != 0) stacks_ = unwind(serving_, 0);
     if (response.kind != Response::replied) {
-      throw DeviceUnavailable(fmt::format(
-          "the driver {} while starting\n{}",
-          response.kind == Response::died ? describe_exit(response.wait_status) : "hung", log()));
+      throw DeviceUnavailable(
+          fmt::format("the driver {} while starting\n{}{}",
+                      response.kind == Response::died
+                          ? describe_exit(response.wait_status)
+                          : fmt::format("hung for {:g}s (a longer --timeout allows more)",
+                                        launch_.start_up_seconds),
+                      format_stacks(stacks_), log()));
     }
-    hello_ = std::move(response.reply);
-    serving_ = hello_.at("pid");
-    watchdog_.emplace(serving_, page_->pulse);
+    if (response.reply.contains("pid")) {
+      serving_ = response.reply.at("pid");
+      watchdog_.emplace(serving_, page_->pulse);
+    } else {
+      hello_ = std::move(response.reply);
+      start_up_seconds_ = seconds_since(started_);
+    }
   }
   return hello_;
 }
@@ -118,9 +126,9 @@ std::vector<DeviceInfo> Worker::all_devices() {
   return hello().at("devices");
 }
 
-const DeviceInfo& Worker::device() {
+const DeviceInfo& Worker::device(const std::stop_token& stop) {
   if (!device_) {
-    if (hello().contains("usage")) throw InputError(hello().at("usage"));
+    if (hello(stop).contains("usage")) throw InputError(hello().at("usage"));
     if (hello().contains("error")) throw DeviceUnavailable(hello().at("error"));
     device_ = hello().at("device").get<DeviceInfo>();
   }
@@ -145,33 +153,61 @@ bool Worker::restart() {
     if (!message) return false;
     if (message->contains("ended")) wait_status_ = message->at("ended");
   }
-  std::construct_at(page_.get());
+  page_->reset();
+  checked(ftruncate(log_.get(), 0), "cannot clear a log");
   channel_.send({{"libraries", hello_.at("libraries")}});
+  started_ = Clock::now();
+  serving_ = 0;
+  request_start_ = 0;
   wait_status_.reset();
+  crash_status_.reset();
+  stacks_.clear();
   device_.reset();
   hello_ = {};
+  watchdog_.emplace(pid_, page_->pulse);
   return true;
 }
 
 Response Worker::ask(const Json& request, Patience patience) {
   device();
-  if (lseek(log_.get(), 0, SEEK_END) > 0) checked(ftruncate(log_.get(), 0), "cannot clear a log");
+  request_start_ = lseek(log_.get(), 0, SEEK_END);
+  // What a worker printed as it crashed between two requests belongs to that crash.
+  if (page_->crash.thread != 0) request_start_ = 0;
+  if (static_cast<u64>(request_start_) > log_kept_between_requests)
+    checked(ftruncate(log_.get(), request_start_ = 0), "cannot clear a log");
   channel_.send(request);
   watchdog_->reset();
   return wait(patience);
 }
 
-Response Worker::wait(Patience patience) {
+void Worker::take_crash() {
+  crash_status_ = page_->crash.wait_status;
+  stacks_ = unwind(serving_, page_->crash.thread);
+  kill(serving_, SIGKILL);
+  if (stacks_.empty() || !WIFEXITED(*crash_status_)) return;
+  // Above the caller of exit() are only the C library and our own trap.
+  std::vector<Frame>& frames = stacks_.front().frames;
+  frames.erase(frames.begin(), std::ranges::find(frames, Frame::driver, &Frame::owner));
+}
+
+Response Worker::wait(Patience patience, const std::stop_token& stop) {
   u64 beats = 0;
   for (int stalled = 0;;) {
-    if (wait_status_) return {.kind = Response::died, .wait_status = *wait_status_};
+    if (crash_status_ || wait_status_)
+      return {.kind = Response::died,
+              .wait_status = crash_status_ ? *crash_status_ : *wait_status_};
     std::optional<Json> reply = channel_.receive(Watchdog::tick.count());
-    if (reply && !reply->contains("ended")) return {Response::replied, std::move(*reply)};
-    if (reply || channel_.closed()) {
+    if (channel_.closed() || (reply && reply->contains("ended"))) {
       wait_status_ = reply ? reply->at("ended").get<int>() : reap();
+      if (page_->crash.thread != 0) crash_status_ = page_->crash.wait_status;
       continue;
     }
-    if (*launch_.cancel) throw Cancelled{};
+    if (serving_ != 0 && page_->crash.thread != 0) {
+      take_crash();
+      continue;
+    }
+    if (reply && !reply->contains("stopped")) return {Response::replied, std::move(*reply)};
+    if (*launch_.cancel || stop.stop_requested()) throw Cancelled{};
     if (watchdog_->expired(patience, device_ && device_->simulator)) return {Response::overdue};
     const u64 before = std::exchange(beats, page_->pulse.beats);
     stalled = before == beats ? stalled + 1 : 0;
@@ -188,16 +224,44 @@ Verdict Worker::verdict(const Response& response, const Plan& plan) const {
   } else if (response.reply.contains("verdict")) {
     result = response.reply.at("verdict");
   }
-  if (result.status == Verdict::failed && result.failure.log.empty()) result.failure.log = log();
+  if (result.status != Verdict::failed) return result;
+  // These calls tidy up after an earlier failure, and the model has not vouched for them.
+  if (response.kind != Response::replied && page_->pulse.phase == Pulse::clearing_up) {
+    result = Verdict::undecided("the driver failed while an earlier case was cleared away");
+    result.retire = true;
+    return result;
+  }
+  Failure& failure = result.failure;
+  failure.output = output_from(0, longest_output) + failure.log;
+  if (failure.log.empty()) failure.log = log();
+  failure.step = page_->pulse.step;
+  failure.backtrace = format_stacks(stacks_);
+  if (response.kind == Response::overdue) failure.thread_sites = thread_sites(stacks_, serving_);
+  if (response.kind == Response::died) {
+    failure.site = crash_site(stacks_.empty() ? std::span<const Frame>() : stacks_.front().frames,
+                              failure.log);
+  }
   return result;
 }
 
-std::string Worker::in_flight() const { return read_at(in_flight_.get(), 0, sizeof(InFlight)); }
-
-std::string Worker::log() const {
-  const off_t size = lseek(log_.get(), 0, SEEK_END);
-  return read_at(log_.get(), std::max<off_t>(size - static_cast<off_t>(log_tail), 0), log_tail);
+Verdict Worker::final_verdict(const Response& response, const Plan& plan) {
+  if (response.kind == Response::overdue) stacks_ = unwind(serving_, 0);
+  return verdict(response, plan);
 }
+
+std::vector<std::string> Worker::stop_for_thread_sites() const {
+  return thread_sites(unwind(serving_, 0), serving_);
+}
+
+std::string Worker::output_from(off_t start, u64 most) const {
+  const off_t end = lseek(log_.get(), 0, SEEK_END);
+  std::string text(std::min<u64>(std::max<off_t>(end - start, 0), most), '\0');
+  const auto size = static_cast<off_t>(text.size());
+  text.resize(std::max<ssize_t>(pread(log_.get(), text.data(), text.size(), end - size), 0));
+  return text;
+}
+
+std::string Worker::log() const { return output_from(request_start_, log_tail); }
 
 u64 Worker::resident_bytes() const {
   u64 total = 0;

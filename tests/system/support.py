@@ -35,9 +35,14 @@ def faults(*names: str, layer: str = "libclstress_faults.so") -> dict[str, str]:
 
 
 def mishap(**settings: str) -> dict[str, str]:
-    """A driver that is not wrong, but is slow, lost, leaking or oddly named."""
+    """A driver that has no bug for a case to set off, but is slow, lost, leaking and so on."""
     layer = {"OPENCL_LAYERS": str(BUILD / "libclstress_mishaps.so")}
     return layer | {f"CLSTRESS_{name.upper()}": value for name, value in settings.items()}
+
+
+def stacked(*envs: dict[str, str]) -> dict[str, str]:
+    layers = ":".join(env["OPENCL_LAYERS"] for env in envs)
+    return {name: value for env in envs for name, value in env.items()} | {"OPENCL_LAYERS": layers}
 
 
 def wait_until(condition: Callable[[], object]) -> None:

@@ -173,7 +173,7 @@ class Planted(SystemTest):
         env = faults("fill-wide-pattern-short")
         run = ["run", "--only", "fill", "--cases", 200, "--known", "known.txt"]
         self.clstress(*run, "--seed", 1, "--update-known", status=1, env=env)
-        signature = (self.dir / "known.txt").read_text().removesuffix(",Fail\n")
+        signature = (self.dir / "known.txt").read_text().partition(",Fail\n")[0]
         self.assertIn(f"known  {signature}", self.clstress(*run, "--seed", 2, env=env).stdout)
 
     def test_fail_fast_stops_the_run(self) -> None:

@@ -20,7 +20,7 @@ class Install(SystemTest):
         self.execute(clstress, "devices")
         self.execute(clstress, "sweep", "--only", "fill", "--shard", "1/50", "--out", "a")
         self.execute(clstress, "run", "--only", "write", "--cases", 50, "--out", "b")
-        self.execute(clstress, "report", "a", "b", "--out", "c")
+        self.execute(clstress, "report", "a", "b", "--out", "c", status=3)
         self.execute(clstress, "replay", case, *known)
         self.execute(clstress, "shrink", case, status=1)
         self.execute(clstress, "export", case)

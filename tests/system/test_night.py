@@ -33,8 +33,9 @@ class Night(SystemTest):
         run.send_signal(number)
         self.assertEqual(run.wait(timeout=30), 1)
         self.assertEqual(self.summary()["state"], "interrupted")
-        self.assertIn(
-            "1 new finding (the run was interrupted)", (self.dir / "out/report.html").read_text()
+        self.assertRegex(
+            (self.dir / "out/report.html").read_text(),
+            r"1 new finding(, \d+ unjudged failures?)? \(the run was interrupted\)",
         )
         wait_until(lambda: not self.workers())
 

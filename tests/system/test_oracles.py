@@ -48,8 +48,8 @@ class Oracles(SystemTest):
         self.clstress(*arguments, status=None, env=self.quirks(**settings))
         summary = self.summary(out)
         (result,) = summary["results"]
-        if summary["findings"]:
-            return str(summary["findings"][0]["kind"])
+        if found := summary["findings"] + summary["advisories"]:
+            return str(found[0]["kind"])
         if result["outcome"] == "passed":
             return "passed"
         return "inconclusive" if "inconclusive" in str(result) else "unsupported"

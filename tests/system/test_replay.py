@@ -30,6 +30,17 @@ class Replay(SystemTest):
         self.assertGreater(len(own), 10)
         self.assertEqual(set(own.values()), {"known"}, own)
 
+    def test_a_linked_folder_is_followed_once_and_a_broken_link_is_an_error(self) -> None:
+        self.write("elsewhere/d-linked.clcase", PASSING)
+        (self.dir / "cases/more").symlink_to("../elsewhere")
+        (self.dir / "cases/sub/loop").symlink_to("..")
+        self.clstress("replay", "cases", "--out", "out")
+        self.assertEqual(
+            list(self.outcomes()), ["a-crash", "b-fine", "more/d-linked", "sub/c-wrong"]
+        )
+        (self.dir / "elsewhere").rename(self.dir / "moved")
+        self.assertIn("cases/more: cannot read", self.clstress("replay", "cases", status=2).stderr)
+
     def test_each_case_runs_and_is_one_junit_test(self) -> None:
         self.clstress("replay", "cases", "--out", "out", status=1, env=BROKEN)
         tests = ElementTree.parse(self.dir / "out/junit.xml").iter("testcase")

@@ -7,7 +7,7 @@ from collections import Counter
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
-from support import BUILD, MINIMA, SystemTest, faults, mishap
+from support import MINIMA, SystemTest, faults, mishap, stacked
 
 HOSTILE = "<script>alert(1)</script> */ \"quoted\" 'too' ``` ??/ \\ ]]> &amp;"
 
@@ -97,12 +97,7 @@ class Reports(SystemTest):
             self.assertIn(part, page.text)
 
     def test_hostile_text_stays_text_and_each_driver_gets_a_column(self) -> None:
-        layers = f"{BUILD}/libclstress_faults.so:{BUILD}/libclstress_mishaps.so"
-        env = (
-            faults("fill-wide-pattern-short")
-            | mishap(name=HOSTILE + "\x1b\udcff")
-            | {"OPENCL_LAYERS": layers}
-        )
+        env = stacked(faults("fill-wide-pattern-short"), mishap(name=HOSTILE + "\x1b\udcff"))
         self.fail_once("out", env)
         (finding,) = self.new_findings()
         self.assertIn(HOSTILE, self.render("out").text)

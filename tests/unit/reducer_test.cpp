@@ -7,7 +7,7 @@
 #include "core/case/text.hpp"
 #include "core/ops/rect.hpp"
 #include "core/reduce/signature.hpp"
-#include "core/reduce/steering.hpp"
+#include "core/reduce/trigger.hpp"
 #include "props/source.hpp"
 
 namespace clstress {
@@ -38,31 +38,6 @@ std::set<std::string> minima(Bug bug) {
     ++shrunk;
   }
   return found;
-}
-
-TEST(Reducer, SteeringCutsOutATriggerAndKeepsTheRest) {
-  const Case minimal = parse_case(
-      "clcase 1\nbuffer id=a size=2\nsub-buffer id=b parent=a size=1\nfill buffer=b size=1\n", "");
-  const std::array detours{Detour{Trigger::of({minimal, lower(minimal)}), max_u64}};
-  Source source({{property_index("sequence")}, 1}, {});
-  u64 before = 0;
-  u64 after = 0;
-  for (u64 luck = 1; luck < 500; ++luck) {
-    PlannedCase planned = source.make(luck);
-    const std::size_t size = planned.c.ops.size();
-    const bool matched = is_steered_away(detours, planned.c, planned.plan, luck);
-    if (!steer_around(detours, planned, luck)) {
-      EXPECT_EQ(planned.c.ops.size(), size);
-      continue;
-    }
-    EXPECT_TRUE(matched);
-    EXPECT_FALSE(is_steered_away(detours, planned.c, planned.plan, luck));
-    EXPECT_EQ(lower(planned.c).steps.size(), planned.plan.steps.size());
-    before += size;
-    after += planned.c.ops.size();
-  }
-  EXPECT_LT(after, before);
-  EXPECT_GT(after, before * 3 / 4);
 }
 
 TEST(Reducer, FindsAThreshold) {

@@ -12,14 +12,14 @@ u64 attempts_for(u64 executions_per_failure);
 
 // How hard to try a candidate for a failure that comes only now and then. It is counted in
 // operations: where a counter has to run over, half the case needs twice the runs.
-class Effort {
+class RepeatBudget {
  public:
-  Effort(u64 attempts, const Plan& plan);
+  RepeatBudget(u64 attempts, const Plan& plan);
 
   [[nodiscard]] u64 attempts(const Plan& plan) const;
   // Whether a new worker costs little beside a candidate that passes.
-  [[nodiscard]] bool is_dear() const;
-  // A candidate failed after this many runs. The effort may fall but never rises, or shrinking
+  [[nodiscard]] bool is_costly() const;
+  // A candidate failed after this many runs. The budget may fall but never rises, or shrinking
   // would trade the failure rate away until the bug was lost.
   void note_failure(u64 executions, const Plan& plan);
   // What a case should be saved with, going by the latest failures.

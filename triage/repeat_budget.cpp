@@ -1,4 +1,4 @@
-#include "campaign/effort.hpp"
+#include "triage/repeat_budget.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,7 +11,7 @@ namespace {
 // A rate is known only roughly, and this many runs cost little.
 constexpr u64 fewest_attempts = 64;
 constexpr double fewest_operations = 256;
-constexpr double dear_operations = 4000;
+constexpr double costly_operations = 4000;
 
 // Moving this many bytes takes about as long as an operation does.
 constexpr u64 bytes_per_operation = 64 * KiB;
@@ -25,29 +25,29 @@ double cost(const Plan& plan) {
 
 u64 attempts_for(u64 executions_per_failure) {
   const u64 sure = std::bit_ceil(executions_per_failure * certainty);
-  // One that is this rare is more likely a counter that runs over, and each attempt is dear.
+  // One that is this rare is more likely a counter that runs over, and each attempt is costly.
   const u64 wanted = sure < rare_repeat ? sure : std::max(sure / 2, rare_repeat);
   return std::clamp(wanted, fewest_attempts, max_repeat);
 }
 
-Effort::Effort(u64 attempts, const Plan& plan)
+RepeatBudget::RepeatBudget(u64 attempts, const Plan& plan)
     : allowed_(std::max(static_cast<double>(attempts) * cost(plan), fewest_operations)),
       per_failure_(allowed_ / certainty) {}
 
-u64 Effort::attempts(const Plan& plan) const {
+u64 RepeatBudget::attempts(const Plan& plan) const {
   return std::clamp<u64>(static_cast<u64>(allowed_ / cost(plan)), 2, max_repeat);
 }
 
-bool Effort::is_dear() const { return allowed_ >= dear_operations; }
+bool RepeatBudget::is_costly() const { return allowed_ >= costly_operations; }
 
-void Effort::note_failure(u64 executions, const Plan& plan) {
+void RepeatBudget::note_failure(u64 executions, const Plan& plan) {
   per_failure_ += (static_cast<double>(executions) * cost(plan) - per_failure_) / 4;
   const double sure = per_failure_ * certainty;
-  const double wanted = sure < dear_operations ? sure : std::max(sure / 2, dear_operations);
+  const double wanted = sure < costly_operations ? sure : std::max(sure / 2, costly_operations);
   allowed_ = std::clamp(wanted, fewest_operations, allowed_);
 }
 
-u64 Effort::saved_attempts(const Plan& plan) const {
+u64 RepeatBudget::saved_attempts(const Plan& plan) const {
   return attempts_for(static_cast<u64>(per_failure_ / cost(plan)));
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/worker/protocol.hpp"
+
+namespace clstress {
+
+// From now on a crash, or a driver's call of exit(), is noted in `crash` and stops the process
+// instead of ending it, so that the supervisor can take a backtrace.
+void trap_crashes(Crash& crash);
+
+}  // namespace clstress

@@ -1,0 +1,36 @@
+#include "triage/incident.hpp"
+
+#include "core/ops/ops.hpp"
+#include "core/reduce/trigger.hpp"
+
+namespace clstress {
+
+bool Incident::has_woken() const {
+  return late_verdict.valid() &&
+         late_verdict.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
+         late_verdict.get() && !late_verdict.get()->is_hang();
+}
+
+std::optional<PlannedCase> Incident::with_history(std::size_t count) const {
+  Case joined;
+  for (const Case& earlier : history ? history(count) : std::vector<Case>()) {
+    append(joined, earlier);
+    joined.ops.emplace_back(op::checkpoint);
+  }
+  if (joined.ops.empty()) return std::nullopt;
+  append(joined, original.c);
+  std::optional<Plan> plan = joined.ops.size() <= max_operations ? try_lower(joined) : std::nullopt;
+  if (!plan) return std::nullopt;
+  return PlannedCase{std::move(joined), std::move(*plan)};
+}
+
+bool is_at_invalid_call(const Case& c, const Failure& failure) {
+  return failure.op < c.ops.size() && c.ops[failure.op][field::invalid] != 0;
+}
+
+bool may_damage_process(const PlannedCase& planned, const Failure& failure) {
+  return failure.symptom.kind == FailureKind::wrong_order ||
+         failure.symptom.detail == "stray-host-write" || has_invalid_call(planned.c);
+}
+
+}  // namespace clstress
