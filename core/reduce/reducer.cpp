@@ -95,6 +95,10 @@ bool Reducer::attempt(Case candidate) {
   prune(candidate);
   std::optional<Plan> plan = try_lower(candidate);
   if (candidate.ops.empty() || !plan || !lacking(device_, plan->needs).empty()) return false;
+  // A plainer case can be far slower, as when a sparse buffer of gigabytes gets contents, and every
+  // later candidate would pay for it. The step is taken once the sizes have come down.
+  constexpr u64 cheap_work = 64 * MiB;
+  if (plan->work > std::max(4 * best_.plan.work, cheap_work)) return false;
   std::vector<u64> key = complexity(candidate, *plan);
   if (key >= complexity_) return false;
   if (!tried_.insert(std::hash<std::string>()(format_case(candidate))).second) return false;

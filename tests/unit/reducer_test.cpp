@@ -56,6 +56,23 @@ TEST(Reducer, ShrinksARangeTogetherWithItsBuffer) {
       std::set<std::string>{"clcase 1\nbuffer id=b0 size=2\nread buffer=b0 offset=1 size=1\n"});
 }
 
+TEST(Reducer, GivesASparseBufferContentsOnlyOnceItIsSmall) {
+  const PlannedCase original = parse_planned(
+      "clcase 1\nbuffer id=b size=0x80000000 alloc=none\n"
+      "fill buffer=b offset=0x7fffff00 size=16\nfill buffer=b offset=0x7fffffff size=1\n",
+      "test");
+  DeviceInfo device;
+  device.max_allocation = 4 * GiB;
+  u64 most_work = 0;
+  const auto fails = [&](const Case& c, const Plan& plan) {
+    most_work = std::max(most_work, plan.work);
+    return std::ranges::count(c.ops, &op::fill, &Op::kind) == 2;
+  };
+  EXPECT_EQ(format_case(Reducer(original, device, fails, [] { return false; }).reduce().c),
+            "clcase 1\nbuffer id=b0 size=1\nfill buffer=b0 size=1\nfill buffer=b0 size=1\n");
+  EXPECT_LE(most_work, 64 * MiB);
+}
+
 TEST(Reducer, SeparatesBuffersThatNeedNotBeOne) {
   EXPECT_EQ(minima([](const Op& op, const Facts&) { return op.is(op::copy); }),
             std::set<std::string>{
