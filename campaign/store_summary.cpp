@@ -67,8 +67,14 @@ void Store::write_summary(bool final) {
   constexpr double seconds_unlisted = 1;
   for (auto& [ticket, pending] : pending_) {
     Finding& finding = pending.finding;
-    if (pending.listed || (!final && listeners_.now() < finding.found_after + seconds_unlisted))
+    // Only a stall that has been waited out has a backtrace.
+    const Verdict* late = pending.incident->verdict_by_now();
+    if (finding.failure.provisional && late != nullptr && late->is_hang()) {
+      finding.failure = late->failure;
+    } else if (pending.listed ||
+               (!final && listeners_.now() < finding.found_after + seconds_unlisted)) {
       continue;
+    }
     if (finding.case_text.empty()) finding.set_case(pending.incident->original, summary_.device);
     if (!folder_) continue;
     folder_->write_draft(finding, format_case(pending.incident->original.c), true);

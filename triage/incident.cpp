@@ -5,10 +5,17 @@
 
 namespace clstress {
 
+const Verdict* Incident::verdict_by_now() const {
+  if (!late_verdict.valid() ||
+      late_verdict.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return nullptr;
+  const std::optional<Verdict>& verdict = late_verdict.get();
+  return verdict ? &*verdict : nullptr;
+}
+
 bool Incident::has_woken() const {
-  return late_verdict.valid() &&
-         late_verdict.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
-         late_verdict.get() && !late_verdict.get()->is_hang();
+  const Verdict* late = verdict_by_now();
+  return late != nullptr && !late->is_hang();
 }
 
 std::optional<PlannedCase> Incident::with_history(std::size_t count) const {

@@ -22,6 +22,8 @@ struct Incident {
   std::shared_future<std::optional<Verdict>> late_verdict = {};
   std::shared_ptr<std::jthread> watcher = {};  // that waits for it
 
+  // The late verdict if it has come, or else null.
+  [[nodiscard]] const Verdict* verdict_by_now() const;
   // Whether the stalled worker has gone on since, so that there is no hang to look for.
   [[nodiscard]] bool has_woken() const;
   // The case after up to `count` earlier ones, as one case. Nothing if there were none.

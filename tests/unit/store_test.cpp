@@ -77,6 +77,21 @@ TEST_F(StoreTest, AnUnjudgedFailureThatLooksLikeAListedOneFailsTheRun) {
   EXPECT_EQ(finish().exit_status(), 1);
 }
 
+TEST_F(StoreTest, AnUnjudgedHangGainsItsBacktraceOnceItHasBeenWaitedOut) {
+  open();
+  Incident incident = seen(write_and_fill, hang(), 2);
+  incident.failure.provisional = true;
+  std::promise<std::optional<Verdict>> late;
+  incident.late_verdict = late.get_future();
+  see(incident);
+  finish();
+  Verdict verdict{Verdict::failed, hang(), ""};
+  verdict.failure.backtrace = "#0 lock";
+  late.set_value(verdict);
+  finish();
+  EXPECT_EQ(read_summary(root / "out").findings.at(0).failure.backtrace, "#0 lock");
+}
+
 TEST_F(StoreTest, ResumingJudgesWhatWasLeftAndKeepsWhatDoesNotRecur) {
   open();
   see(seen(write_and_fill, segfault("certain"), 2));
