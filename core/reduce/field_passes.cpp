@@ -164,18 +164,26 @@ void pass::reset_choices(Reducer& reducer) {
 }
 
 // One time in 256 the wrong byte happens to be right, and a setting seems to matter that does not.
+// So does a command that only makes two buffers differ.
 void pass::reset_with_other_bytes(Reducer& reducer) {
-  constexpr u64 other = 5;
-  const auto optional = [](const Field& field) {
-    return !field.required && (field.is_number() || is_setting(field));
-  };
-  for (const Place& place : places(reducer.best(), optional)) {
+  const auto attempt = [&](auto edit) {
+    constexpr u64 other = 5;
     reducer.attempt_edit([&](Case& c) {
-      c.ops[place.op].set(*place.field, place.field->simplest);
+      edit(c);
       for (u64 next = other; Op & op : c.ops) {
         if (op.has(field::seed) && op[field::seed] < other) op.set(field::seed, next++);
       }
     });
+  };
+  const auto optional = [](const Field& field) {
+    return !field.required && (field.is_number() || is_setting(field));
+  };
+  for (const Place& place : places(reducer.best(), optional))
+    attempt([&](Case& c) { c.ops[place.op].set(*place.field, place.field->simplest); });
+  const std::vector<Op>& ops = reducer.best().ops;
+  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
+    if (is_command(*ops[i].kind) && ops[i].has(field::seed))
+      attempt([&](Case& c) { erase_ops(c, i, 1, true); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <set>
 
 #include "core/case/text.hpp"
@@ -71,6 +72,26 @@ TEST(Reducer, GivesASparseBufferContentsOnlyOnceItIsSmall) {
   EXPECT_EQ(format_case(Reducer(original, device, fails, [] { return false; }).reduce().c),
             "clcase 1\nbuffer id=b0 size=1\nfill buffer=b0 size=1\nfill buffer=b0 size=1\n");
   EXPECT_LE(most_work, 64 * MiB);
+}
+
+TEST(Reducer, DropsACommandThatOnlyMakesBuffersDiffer) {
+  const PlannedCase original = parse_planned(
+      "clcase 1\nbuffer id=a size=1\nbuffer id=b size=1\n"
+      "fill buffer=a size=1 seed=2\ncopy src=a dst=b size=1\n",
+      "test");
+  // As a lost copy does, it shows only if the source's bytes are not the destination's.
+  const auto fails = [](const Case& c, const Plan&) {
+    std::map<u64, u64> seeds;
+    for (const Op& op : c.ops) {
+      if (op.has(field::seed))
+        seeds[op[op.is(op::buffer) ? field::new_buffer : field::buffer]] = op[field::seed];
+      if (op.is(op::copy)) return seeds[op[field::src]] != seeds[op[field::dst]];
+    }
+    return false;
+  };
+  EXPECT_EQ(format_case(Reducer(original, {}, fails, [] { return false; }).reduce().c),
+            "clcase 1\nbuffer id=b0 size=1\nbuffer id=b1 size=1 seed=1\n"
+            "copy src=b0 dst=b1 size=1\n");
 }
 
 TEST(Reducer, SeparatesBuffersThatNeedNotBeOne) {
