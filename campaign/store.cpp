@@ -294,8 +294,9 @@ void Store::conclude(Ticket ticket, const Incident& incident, Conclusion conclus
   // What has been learnt may explain others that are waiting.
   if (conclusion.state == Conclusion::confirmed || conclusion.state == Conclusion::unreproduced) {
     for (auto next = pending_.begin(); next != pending_.end();) {
-      const auto& [other, waiting] = *next++;
+      auto& [other, waiting] = *next++;
       const Incident& seen = *waiting.incident;
+      waiting.has_suspect = !suspects(bugs_, seen.original, seen.failure.symptom).empty();
       if (const auto bug = recognise(bugs_, seen.original, seen.failure)) close(other, bug);
     }
   }
