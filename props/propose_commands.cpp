@@ -6,7 +6,7 @@
 namespace clstress {
 namespace {
 
-constexpr u64 simulated_elements = 128;
+constexpr u64 simulated_sequence_elements = 128;
 
 // Where a region lies on one side of a rectangular transfer.
 struct Layout {
@@ -196,7 +196,7 @@ bool Composer::propose_kernel(Op& op) {
 
   Extent to = extent_in(*dst, unit);
   to.size = std::min(to.size, room / unit * unit);
-  if (b_.setup.device.simulator) to.size = std::min(to.size, simulated_elements * unit);
+  if (b_.setup.device.simulator) to.size = std::min(to.size, simulated_sequence_elements * unit);
   if (shape.count != 0)
     to = {draw.edge(0, dst->size / unit - shape.count) * unit, shape.count * unit};
   shape.apply(op);

@@ -1,6 +1,6 @@
 #include "triage/bug.hpp"
 
-#include <strings.h>
+#include <cctype>
 
 #include "core/ops/ops.hpp"
 #include "core/reduce/signature.hpp"
@@ -12,7 +12,7 @@ constexpr std::size_t most_causes = 64;
 
 // A known-bug list may be in any letter case.
 bool same_text(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  return std::ranges::equal(a, b, [](u8 x, u8 y) { return std::tolower(x) == std::tolower(y); });
 }
 
 // Which signal ends a process that has damaged its memory is chance.

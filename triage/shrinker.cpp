@@ -82,7 +82,7 @@ void Shrinker::shorten(Specimen& specimen, bool always_fresh) {
         reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
     const u64 needed = is_long(specimen.planned.c) ? runs_to_fail(specimen) : 0;
     if (needed == 0) return;
-    if (!(comes_and_goes || needed > 1) || !trace_to_race(trials_, specimen, bugs_)) {
+    if ((!comes_and_goes && needed == 1) || !trace_to_race(trials_, specimen, bugs_)) {
       specimen.attempts = certainty * needed;
       reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
       if (!is_long(specimen.planned.c)) return;

@@ -35,7 +35,6 @@ void CL_CALLBACK end_loan(cl_mem /*buffer*/, void* block) {
 }
 
 u64 word(const void* pointer) { return reinterpret_cast<u64>(pointer); }
-std::string spell(cl_int status) { return symbols::status.spell(static_cast<u64>(status)); }
 
 }  // namespace
 

@@ -10,6 +10,8 @@
 
 namespace clstress {
 
+inline std::string spell(cl_int status) { return symbols::status.spell(static_cast<u64>(status)); }
+
 // How long a command behind a user event is given to run early. A search can afford to miss now
 // and then; shrinking and replay cannot.
 inline constexpr std::chrono::microseconds quick_hold{100};

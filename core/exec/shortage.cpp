@@ -13,8 +13,6 @@ bool is_shortage(cl_int status) {
          status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE;
 }
 
-std::string spell(cl_int status) { return symbols::status.spell(static_cast<u64>(status)); }
-
 Verdict shortage(std::string reason, bool late) {
   Verdict verdict = Verdict::undecided(std::move(reason));
   verdict.retire = late;

@@ -171,15 +171,15 @@ constexpr auto rect_fields(const Fields&... own) {
                         dst_side.y, dst_side.z, dst_side.row_pitch, dst_side.slice_pitch);
 }
 
-constexpr auto write_fields =
+constexpr auto write_rect_fields =
     rect_fields(field::buffer, field::blocking, field::skew, field::style, field::seed);
-constexpr auto read_fields = rect_fields(field::buffer, field::blocking, field::skew);
-constexpr auto copy_fields = rect_fields(field::src, field::dst);
+constexpr auto read_rect_fields = rect_fields(field::buffer, field::blocking, field::skew);
+constexpr auto copy_rect_fields = rect_fields(field::src, field::dst);
 
 }  // namespace
 
-const OpKind op::write_rect{"write-rect", write_fields, lower_write_rect};
-const OpKind op::read_rect{"read-rect", read_fields, lower_read_rect};
-const OpKind op::copy_rect{"copy-rect", copy_fields, lower_copy_rect};
+const OpKind op::write_rect{"write-rect", write_rect_fields, lower_write_rect};
+const OpKind op::read_rect{"read-rect", read_rect_fields, lower_read_rect};
+const OpKind op::copy_rect{"copy-rect", copy_rect_fields, lower_copy_rect};
 
 }  // namespace clstress

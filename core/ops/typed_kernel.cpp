@@ -136,7 +136,7 @@ void lower_kernel_store(Model& m, const Op& op) {
          {{offset, size, value}});
 }
 
-constexpr auto copy_fields =
+constexpr auto kernel_copy_fields =
     command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size,
                    field::type, field::local, field::local_size[0], field::arguments);
 constexpr auto store_fields =
@@ -145,7 +145,7 @@ constexpr auto store_fields =
 
 }  // namespace
 
-const OpKind op::kernel_copy{"kernel-copy", copy_fields, lower_kernel_copy};
+const OpKind op::kernel_copy{"kernel-copy", kernel_copy_fields, lower_kernel_copy};
 const OpKind op::kernel_store{"kernel-store", store_fields, lower_kernel_store};
 
 }  // namespace clstress

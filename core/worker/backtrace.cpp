@@ -162,7 +162,8 @@ std::string format_stacks(std::span<const Stack> stacks) {
   for (const Stack& stack : stacks) {
     std::string frames = format_frames(stack.frames);
     auto group = std::ranges::find_if(groups, [&](const auto& g) { return g.first == frames; });
-    if (group == groups.end()) group = groups.insert(group, {std::move(frames), {}});
+    if (group == groups.end())
+      group = groups.emplace(group, std::move(frames), std::vector<pid_t>());
     group->second.push_back(stack.thread);
   }
   std::string text;

@@ -14,9 +14,9 @@
 namespace clstress {
 namespace {
 
-using Bug = bool (*)(const Op&, const Facts&);
+using Flaw = bool (*)(const Op&, const Facts&);
 
-bool strikes(Bug bug, const Case& c, const Plan& plan) {
+bool strikes(Flaw bug, const Case& c, const Plan& plan) {
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     if (bug(c.ops[i], plan.facts[i])) return true;
   }
@@ -24,7 +24,7 @@ bool strikes(Bug bug, const Case& c, const Plan& plan) {
 }
 
 // The distinct minima of the first generated sequences that have the bug.
-std::set<std::string> minima(Bug bug) {
+std::set<std::string> minima(Flaw bug) {
   Source source({{property_index("sequence")}, 1}, {});
   std::set<std::string> found;
   for (u64 index = 0, shrunk = 0; shrunk < 12; ++index) {
