@@ -169,10 +169,13 @@ std::optional<std::size_t> identify(const Bugs& bugs, const Specimen& minimal) {
   if (same_mistake) return same_mistake;
   // Nothing can be cut out of a minimal case without its passing, a trigger least of all. But a
   // common symptom needs more: a race shrinks to whatever chance leaves of it, and a certain
-  // failure does not.
+  // failure does not. Nor is a certain failure that of a bug whose every case comes and goes.
   return first_bug(bugs, [&](const Bug& bug) {
-    return (!is_common(symptom) || (bug.flaky && minimal.attempts > 1)) &&
-           matching_trigger(bug, planned, symptom) != nullptr;
+    const bool has_certain_case = std::ranges::any_of(
+        bug.variants, [](const Variant& variant) { return variant.minimal.repeat == 1; });
+    const bool plausible = minimal.attempts > 1 ? bug.flaky || !is_common(symptom)
+                                                : has_certain_case && !is_common(symptom);
+    return plausible && matching_trigger(bug, planned, symptom) != nullptr;
   });
 }
 

@@ -112,6 +112,16 @@ TEST_F(Triage, AFlakySegfaultDoesNotAbsorbACertainOneInTheSameCall) {
   EXPECT_EQ(identify({std::make_shared<const Bug>(flaky)}, *result.specimen), std::nullopt);
 }
 
+TEST_F(Triage, ACertainFailureIsNoVariantOfABugThatOnlyComesAndGoes) {
+  const Failure failure = failure_of(FailureKind::wrong_data, "get_global_size");
+  const Specimen certain{case_from("ndrange dimensions=2 global-x=9"), failure};
+  const auto known = [&](const char* minimal) {
+    return Bugs{std::make_shared<const Bug>(bug_from(minimal, failure))};
+  };
+  EXPECT_EQ(identify(known("repeat 256;ndrange global-x=8"), certain), std::nullopt);
+  EXPECT_EQ(identify(known("ndrange global-x=8"), certain), 0);
+}
+
 TEST_F(Triage, ACrashThatShrinksIntoAnotherIsNotLost) {
   const auto is_marker = [](const Op& op) { return op.is(op::marker); };
   faults = {{is_write, segfault("write")}, {is_marker, segfault("marker")}};
