@@ -41,7 +41,7 @@ def main() -> None:
     add("--sets", type=int, default=10)
     add("--first-set", type=int, default=1)
     add("--seeds", type=int, default=5)
-    add("--seconds", type=float, default=15, help="of each search")
+    add("--seconds", type=float, default=20, help="of each search")
     arguments = parser.parse_args()
     layer = Layer(arguments.build.resolve())
     searcher = Searcher(layer, arguments.known, arguments.seconds, whole=True, reproducers=False)
