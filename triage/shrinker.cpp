@@ -109,12 +109,28 @@ u64 Shrinker::runs_to_fail(Specimen& specimen) {
   return runs;
 }
 
+// The budget of a large case, spent on a small one, makes a common failure look rare, and the
+// numbers of a rare one are left alone. Returns whether the attempts have been lowered.
+bool Shrinker::proves_common(Specimen& specimen) {
+  constexpr u64 most_runs = 32;
+  constexpr int samples = 3;
+  if (specimen.attempts < rare_repeat) return false;
+  for (int i = 0; i < samples; ++i) {
+    trials_.refresh();
+    if (!trials_.run(specimen.planned, most_runs).fails_with(specimen.failure.symptom))
+      return false;
+  }
+  specimen.attempts = attempts_for(most_runs);
+  return true;
+}
+
 void Shrinker::settle(Specimen& specimen) {
   Specimen whole = specimen;
   for (bool always_fresh = false;;) {
     // A race is costly to shrink, and its cause is not.
     if (specimen.attempts > 1) trace_to_race(trials_, specimen, bugs_);
     shorten(specimen, always_fresh);
+    if (proves_common(specimen)) reduce(specimen, {.always_fresh = always_fresh});
     PlannedCase effect = specimen.planned;
     if (trace_to_race(trials_, specimen, bugs_) || trials_.test(theory::refused_anyway, specimen) ||
         trials_.test(theory::range_is_wrong, specimen, specimen.attempts)) {

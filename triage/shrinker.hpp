@@ -32,6 +32,7 @@ class Shrinker {
   // Returns whether a failure that was taken to be certain turned out to come and go.
   bool reduce(Specimen& specimen, Manner manner);
   void shorten(Specimen& specimen, bool always_fresh);
+  bool proves_common(Specimen& specimen);
   void settle(Specimen& specimen);
   u64 runs_to_fail(Specimen& specimen);
   // Returns false if `attempts` were too few, and raises them.

@@ -35,6 +35,15 @@ TEST_F(Triage, ANewFailureIsShrunkAndConfirmed) {
   EXPECT_EQ(result.specimen->replays_failed, 10);
 }
 
+TEST_F(Triage, AFlakyFailureOfALargeCaseIsNotTakenForARareOne) {
+  faults = {{[](const Op& op) { return is_write(op) && op[field::size] >= 64; }, wrong_data(), 4}};
+  const Conclusion result =
+      triage(seen("buffer id=b size=33554432;write buffer=b size=33554432", wrong_data(), 1));
+  ASSERT_EQ(result.state, Conclusion::confirmed);
+  EXPECT_EQ(result.specimen->planned.c.ops.back()[field::size], 64);
+  EXPECT_LT(result.specimen->planned.c.repeat, rare_repeat);
+}
+
 TEST_F(Triage, ARepeatCostsAFewRunsAndNoShrinking) {
   faults = {{is_wide_fill, wrong_data()}};
   const Conclusion result =
