@@ -27,19 +27,20 @@ InputError error_at(const std::string& source, const Line& line, std::string_vie
 }
 
 KnownList::Entry read_head(const Line& line, const std::string& source) {
+  enum Status : u8 { fail, flake, skip };
   // Mesa's lists also tell crashes and time-outs from other failures.
-  static const std::map<std::string, KnownList::Status> statuses{
-      {"fail", KnownList::fail},   {"crash", KnownList::fail},  {"timeout", KnownList::fail},
-      {"flake", KnownList::flake}, {"flaky", KnownList::flake}, {"skip", KnownList::skip}};
+  static const std::map<std::string, Status> statuses{{"fail", fail},    {"crash", fail},
+                                                      {"timeout", fail}, {"flake", flake},
+                                                      {"flaky", flake},  {"skip", skip}};
   const std::size_t comma = line.text.rfind(',');
   const auto status = statuses.find(lower_case(bare(line.text.substr(comma + 1))));
   if (comma == line.text.npos || status == statuses.end())
     throw error_at(source, line, "'name,Fail', 'name,Flake' or 'name,Skip'");
   Bug bug{.name = std::string(bare(line.text.substr(0, comma))),
-          .flaky = status->second == KnownList::flake,
+          .flaky = status->second == flake,
           .listed = true,
-          .skipped = status->second == KnownList::skip};
-  return {std::move(bug), status->second, {line.number}};
+          .skipped = status->second == skip};
+  return {std::move(bug), {line.number}};
 }
 
 PlannedCase read_case(std::span<const Line> lines, const std::string& source) {

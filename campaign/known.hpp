@@ -14,14 +14,13 @@ namespace clstress {
 // letter case, and may hold `*` wildcards.
 class KnownList {
  public:
-  enum Status : u8 { fail, flake, skip };
   struct Entry {
     Bug bug;
-    Status status;
     std::vector<u32> lines;
 
     // Such an entry excuses a failure on evidence, and any other by its name alone.
     [[nodiscard]] bool carries_bug() const { return !bug.variants.empty() || !bug.sites.empty(); }
+    [[nodiscard]] bool always_fails() const { return !bug.flaky && !bug.skipped; }
     [[nodiscard]] bool is_pattern() const { return bug.name.find('*') != std::string::npos; }
   };
 

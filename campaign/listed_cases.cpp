@@ -49,7 +49,7 @@ void check_listed_cases(Supervisor& supervisor, const Bugs& bugs) {
     const Bug& bug = *bugs[number];
     const KnownList::Entry* entry = context.known.named(bug.name);
     // A pass says nothing about a bug that comes and goes.
-    if (entry == nullptr || entry->status != KnownList::fail || bug.flaky || bug.variants.empty() ||
+    if (entry == nullptr || !entry->always_fails() || bug.flaky || bug.variants.empty() ||
         supervisor.call([&] { return supervisor.store().finding_of(number) != nullptr; })) {
       continue;
     }

@@ -65,7 +65,7 @@ void Replay::replay(std::size_t index, Lane& lane) {
   const KnownList::Entry* entry = entry_for(input, planned);
   CaseResult result{input.name, CaseResult::skipped, 0, ""};
   std::optional<Incident> incident;
-  if (entry != nullptr && entry->status == KnownList::skip) {
+  if (entry != nullptr && entry->bug.skipped) {
     result.note = "the known-bug list says to skip it";
   } else if (const std::string_view why = lacking(context_.device, planned.plan.needs);
              !why.empty()) {
@@ -80,8 +80,7 @@ void Replay::replay(std::size_t index, Lane& lane) {
       if (!input.stored) incident->token = input.source;
     } else if (verdict->status == Verdict::inconclusive) {
       result.note = "inconclusive: " + verdict->reason;
-    } else if (entry != nullptr && entry->status == KnownList::fail && !entry->bug.flaky &&
-               passes_all_cases(*entry)) {
+    } else if (entry != nullptr && entry->always_fails() && passes_all_cases(*entry)) {
       result = {input.name, CaseResult::fixed, result.seconds, entry->bug.name};
     } else {
       result.outcome = CaseResult::passed;

@@ -79,8 +79,8 @@ void Store::write_summary(bool final) {
     if (!folder_) continue;
     folder_->write_draft(finding, format_case(pending.incident->original.c), true);
     folder_->write_finding(finding);
-    write_history(finding.folder, *pending.incident, short_history);
-    pending.listed = true;
+    if (!std::exchange(pending.listed, true))
+      write_history(finding.folder, *pending.incident, short_history);
   }
   if (!folder_) return;
   folder_->write_summary(snapshot());

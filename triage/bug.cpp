@@ -1,7 +1,6 @@
 #include "triage/bug.hpp"
 
-#include <cctype>
-
+#include "core/case/text.hpp"
 #include "core/ops/ops.hpp"
 #include "core/reduce/signature.hpp"
 
@@ -12,7 +11,7 @@ constexpr std::size_t most_causes = 64;
 
 // A known-bug list may be in any letter case.
 bool same_text(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](u8 x, u8 y) { return std::tolower(x) == std::tolower(y); });
+  return a.size() == b.size() && lower_case(a) == lower_case(b);
 }
 
 // Which signal ends a process that has damaged its memory is chance.

@@ -6,11 +6,17 @@ namespace clstress {
 namespace {
 
 // A failure that came at once may still be one that comes and goes, so one pass is not enough.
-Verdict run_to_pass(Trials& trials, const PlannedCase& planned, u64 attempts) {
-  constexpr u64 fewest_runs = 8;
-  constexpr double seconds_for_those = 0.05;
-  return attempts > 1 ? trials.run(planned, std::max(attempts, fewest_runs))
-                      : trials.run(planned, fewest_runs, seconds_for_those);
+struct Repeats {
+  u64 runs;
+  double seconds;
+};
+constexpr Repeats few_repeats{8, 0.05};
+constexpr Repeats repeats_for_a_race{256, 0.3};
+
+Verdict run_to_pass(Trials& trials, const PlannedCase& planned, u64 attempts,
+                    Repeats if_certain = few_repeats) {
+  return attempts > 1 ? trials.run(planned, std::max(attempts, few_repeats.runs))
+                      : trials.run(planned, if_certain.runs, if_certain.seconds);
 }
 
 }  // namespace
@@ -42,10 +48,9 @@ Evidence cut_out_suspects(Trials& trials, Specimen& specimen, const Bugs& bugs) 
   return {cause, Incident{std::move(rest.planned), verdict.failure}};
 }
 
-bool trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs) {
+Trace trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs) {
   constexpr int most_cuts = 4;
-  constexpr u64 fewest_runs = 256;
-  constexpr double seconds_for_those = 0.3;
+  Trace trace = Trace::nothing;
   for (int cuts = 0; cuts < most_cuts; ++cuts) {
     Specimen race = specimen;
     if (!trials.test(theory::runs_too_soon, race)) break;
@@ -55,20 +60,19 @@ bool trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs) {
         found.empty() ? Trigger() : found.front().trigger->widened_to(specimen.planned);
     if (!trigger.parts.empty()) {
       PlannedCase rest = defused(trigger, specimen.planned, 0);
-      const Verdict verdict = specimen.attempts > 1
-                                  ? trials.run(rest, specimen.attempts)
-                                  : trials.run(rest, fewest_runs, seconds_for_those);
+      const Verdict verdict = run_to_pass(trials, rest, specimen.attempts, repeats_for_a_race);
       if (verdict.status == Verdict::inconclusive) break;
       if (verdict.fails_with(specimen.failure.symptom)) {
         specimen.planned = std::move(rest);
         specimen.failure = verdict.failure;
+        trace = Trace::trigger_cut;
         continue;
       }
     }
     specimen = std::move(race);
-    return true;
+    return Trace::race_found;
   }
-  return false;
+  return trace;
 }
 
 }  // namespace clstress

@@ -17,9 +17,11 @@ struct Evidence {
 // into their bugs.
 Evidence cut_out_suspects(Trials& trials, Specimen& specimen, const Bugs& bugs);
 
+enum class Trace : u8 { nothing, trigger_cut, race_found };
+
 // Replaces the specimen with the command that runs too soon and so causes its failure, if there is
 // one. A bug on record can be provoked like that in cases which failed for another reason, so a
 // failure that outlasts such a bug's trigger is left as it is, without the trigger.
-bool trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs);
+Trace trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs);
 
 }  // namespace clstress

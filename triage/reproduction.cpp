@@ -1,6 +1,5 @@
 #include "triage/reproduction.hpp"
 
-#include "core/case/text.hpp"
 #include "core/reduce/steering.hpp"
 #include "triage/evidence.hpp"
 #include "triage/repeat_budget.hpp"
@@ -29,8 +28,9 @@ class Reproduction {
       return Specimen{std::move(planned_), verdict->failure};
 
     Specimen race{planned_, seen_};
-    if (trace_to_race(trials_, race, bugs_)) return race;
-    cut_ |= format_case(race.planned.c) != format_case(planned_.c);
+    const Trace trace = trace_to_race(trials_, race, bugs_);
+    if (trace == Trace::race_found) return race;
+    cut_ |= trace == Trace::trigger_cut;
     planned_ = std::move(race.planned);
 
     const u64 asked = std::exchange(planned_.c.repeat, 1);

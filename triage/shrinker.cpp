@@ -74,6 +74,10 @@ bool Shrinker::reduce(Specimen& specimen, Manner manner) {
   return comes_and_goes;
 }
 
+bool Shrinker::finds_race(Specimen& specimen) {
+  return trace_to_race(trials_, specimen, bugs_) == Trace::race_found;
+}
+
 // A case that stays long may need only that many calls, which repeating a short one gives too.
 // Or it is a race that has grown rare.
 void Shrinker::shorten(Specimen& specimen, bool always_fresh) {
@@ -82,7 +86,7 @@ void Shrinker::shorten(Specimen& specimen, bool always_fresh) {
         reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
     const u64 needed = is_long(specimen.planned.c) ? runs_to_fail(specimen) : 0;
     if (needed == 0) return;
-    if ((!comes_and_goes && needed == 1) || !trace_to_race(trials_, specimen, bugs_)) {
+    if ((!comes_and_goes && needed == 1) || !finds_race(specimen)) {
       specimen.attempts = certainty * needed;
       reduce(specimen, {.always_fresh = always_fresh, .gives_up_if_long = true});
       if (!is_long(specimen.planned.c)) return;
@@ -128,11 +132,11 @@ void Shrinker::settle(Specimen& specimen) {
   Specimen whole = specimen;
   for (bool always_fresh = false;;) {
     // A race is costly to shrink, and its cause is not.
-    if (specimen.attempts > 1) trace_to_race(trials_, specimen, bugs_);
+    if (specimen.attempts > 1) finds_race(specimen);
     shorten(specimen, always_fresh);
     if (proves_common(specimen)) reduce(specimen, {.always_fresh = always_fresh});
     PlannedCase effect = specimen.planned;
-    if (trace_to_race(trials_, specimen, bugs_) || trials_.test(theory::refused_anyway, specimen) ||
+    if (finds_race(specimen) || trials_.test(theory::refused_anyway, specimen) ||
         trials_.test(theory::range_is_wrong, specimen, specimen.attempts)) {
       effect_ = std::move(effect);
       reduce(specimen, {});

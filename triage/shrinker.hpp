@@ -31,6 +31,7 @@ class Shrinker {
   [[nodiscard]] bool is_short_enough(const Reducer& reducer) const;
   // Returns whether a failure that was taken to be certain turned out to come and go.
   bool reduce(Specimen& specimen, Manner manner);
+  bool finds_race(Specimen& specimen);
   void shorten(Specimen& specimen, bool always_fresh);
   bool proves_common(Specimen& specimen);
   void settle(Specimen& specimen);
