@@ -1,4 +1,5 @@
-add_library(clstress_cli OBJECT main.cpp tools.cpp values.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clstress_cli OBJECT ${sources})
 target_link_libraries(clstress_cli PUBLIC clstress_campaign CLI11::CLI11)
 add_executable(clstress)
 target_link_libraries(clstress PRIVATE clstress_cli)

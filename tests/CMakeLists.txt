@@ -3,12 +3,12 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 add_subdirectory(faults)
-add_library(clstress_mishaps MODULE mishaps.cpp)
-target_compile_definitions(clstress_mishaps PRIVATE CL_TARGET_OPENCL_VERSION=300)
+foreach(layer mishaps quirks)
+  add_library(clstress_${layer} MODULE ${layer}.cpp small_layer.cpp)
+  target_compile_definitions(clstress_${layer} PRIVATE CL_TARGET_OPENCL_VERSION=300)
+endforeach()
 # For the tests of backtraces.
 target_compile_options(clstress_mishaps PRIVATE -g)
-add_library(clstress_quirks MODULE quirks.cpp)
-target_compile_definitions(clstress_quirks PRIVATE CL_TARGET_OPENCL_VERSION=300)
 
 # Our own code, with no driver.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
@@ -16,14 +16,24 @@ add_executable(clstress-unit-tests ${unit_sources})
 target_link_libraries(clstress-unit-tests PRIVATE clstress_mutation clstress_campaign GTest::gmock GTest::gtest_main)
 gtest_discover_tests(clstress-unit-tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
-# The program again, with the code that starts and joins threads under ThreadSanitizer. The
-# libraries supply the rest.
+# The program again, under ThreadSanitizer. All that the supervisor runs must be instrumented: the
+# linker keeps one copy of each inline function, and a plain copy of shared_ptr's release hides the
+# ordering that it gives. Only core/exec, which runs beside the driver, comes from the library.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-  file(GLOB threaded_sources CONFIGURE_DEPENDS ../campaign/*.cpp ../triage/*.cpp ../core/worker/*.cpp)
-  add_executable(clstress-tsan ${threaded_sources} $<TARGET_OBJECTS:clstress_cli>)
-  target_compile_options(clstress-tsan PRIVATE -O0 -gline-tables-only -fsanitize=thread)
+  add_executable(clstress-tsan)
+  foreach(part core props reports triage campaign cli)
+    get_target_property(sources clstress_${part} SOURCES)
+    list(FILTER sources EXCLUDE REGEX "/core/exec/[^/]*$")
+    add_library(clstress_${part}_tsan OBJECT ${sources})
+    # One unit for each library builds fastest, but puts the files' own names in one scope.
+    target_compile_options(clstress_${part}_tsan PRIVATE
+      -O0 -gline-tables-only -fsanitize=thread -Wno-shadow)
+    target_link_libraries(clstress_${part}_tsan PRIVATE clstress_campaign CLI11::CLI11)
+    set_target_properties(clstress_${part}_tsan PROPERTIES
+      UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+    target_sources(clstress-tsan PRIVATE $<TARGET_OBJECTS:clstress_${part}_tsan>)
+  endforeach()
   target_link_libraries(clstress-tsan PRIVATE clstress_campaign -fsanitize=thread)
-  set_target_properties(clstress-tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 # The programs as users run them, on real drivers.

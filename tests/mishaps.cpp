@@ -1,6 +1,5 @@
 // A second loader layer, for what can befall a driver apart from a bug that a case
 // sets off. Each mishap is switched on by an environment variable.
-#include <CL/cl_layer.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,10 +11,9 @@
 #include <thread>
 #include <vector>
 
-namespace {
+#include "tests/small_layer.hpp"
 
-const cl_icd_dispatch* real = nullptr;
-cl_icd_dispatch table{};
+namespace {
 
 size_t number(const char* variable) {
   const char* value = std::getenv(variable);
@@ -60,7 +58,9 @@ void say_last_words() {
   std::exit(0);
 }
 
-void install_mishaps() {
+}  // namespace
+
+void install_calls() {
   table.clGetDeviceIDs = [](auto... arguments) {
     if (is("CLSTRESS_START_UP", "hang")) sleep_for_ever();
     return real->clGetDeviceIDs(arguments...);
@@ -101,24 +101,4 @@ void install_mishaps() {
     if (answer != nullptr) std::memcpy(answer, name, std::min(room, std::strlen(name) + 1));
     return CL_SUCCESS;
   };
-}
-
-}  // namespace
-
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*room*/, void* param_value,
-                      size_t* param_value_size_ret) {
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (param_value != nullptr)
-    *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
-  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target_dispatch,
-                   cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
-  real = target_dispatch;
-  install_mishaps();
-  *num_entries_ret = sizeof table / sizeof(void*);
-  *layer_dispatch_ret = &table;
-  return CL_SUCCESS;
 }

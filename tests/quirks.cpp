@@ -1,7 +1,6 @@
 // A loader layer that makes PoCL another kind of driver, to see where the oracles draw their lines:
 // some quirks are allowed by the specification, and others lie just beyond it. Each is switched on
 // by an environment variable.
-#include <CL/cl_layer.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -11,10 +10,9 @@
 #include <optional>
 #include <string>
 
-namespace {
+#include "tests/small_layer.hpp"
 
-const cl_icd_dispatch* real = nullptr;
-cl_icd_dispatch table{};
+namespace {
 
 std::optional<long> setting(const char* variable) {
   const char* value = std::getenv(variable);
@@ -164,22 +162,8 @@ void install_events() {
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t /*room*/, void* param_value,
-                      size_t* param_value_size_ret) {
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  if (param_value != nullptr)
-    *static_cast<cl_layer_api_version*>(param_value) = CL_LAYER_API_VERSION_100;
-  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof(cl_layer_api_version);
-  return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint /*entries*/, const cl_icd_dispatch* target_dispatch,
-                   cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
-  real = target_dispatch;
+void install_calls() {
   install_identity();
   install_validation();
   install_events();
-  *num_entries_ret = sizeof table / sizeof(void*);
-  *layer_dispatch_ret = &table;
-  return CL_SUCCESS;
 }

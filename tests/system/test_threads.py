@@ -15,7 +15,8 @@ class Threads(SystemTest):
         env = faults(*MINIMA) | {"TSAN_OPTIONS": "exitcode=0:handle_segv=0:handle_abort=0"}
         options = ["--jobs", 2, "--timeout", "1s", "--triage-time", "5s", "--known", POCL_KNOWN]
         result = self.execute(PROGRAM, *arguments, *options, "--out", "out", status=1, env=env)
-        self.assertNotIn("ThreadSanitizer", result.stderr)
+        if "ThreadSanitizer" in result.stderr:
+            self.fail(result.stderr)
         kinds = {finding["kind"] for finding in self.new_findings()}
         self.assertLessEqual({"wrong-data", "hang"}, kinds)
 
