@@ -39,7 +39,7 @@ class BareLoop {
         values_[allocate->host] =
             start + -reinterpret_cast<u64>(start) % (4 * KiB) + allocate->skew;
       } else if (const auto* store = std::get_if<step::Store>(&step.action)) {
-        if (plan.slots[store->pointer].kind != SlotKind::mapping) continue;
+        if (plan.slots[store->pointer].kind != &object::mapping) continue;
         std::memset(static_cast<u8*>(values_[store->pointer]) + store->piece.begin, 0,
                     store->piece.size);
       } else if (const auto* done = std::get_if<step::Free>(&step.action)) {

@@ -1,6 +1,6 @@
 #include "campaign/detours.hpp"
 
-#include "core/reduce/edits.hpp"
+#include "core/case/edits.hpp"
 
 namespace clstress {
 namespace {

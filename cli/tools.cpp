@@ -4,6 +4,8 @@
 
 #include "campaign/context.hpp"
 #include "campaign/inputs.hpp"
+#include "core/api/event/event.hpp"
+#include "core/api/kernel/kernel.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/signature.hpp"
 #include "reports/merge.hpp"
@@ -53,10 +55,10 @@ int devices(const Options& options, bool as_json) {
       }
     }
     facts.insert(facts.begin() + 3, {"can run", fmt::format("{}", fmt::join(runnable, ", "))});
-    if (!device.doubles)
+    if (!device.has(capability::doubles))
       facts.push_back({"lacks", "double precision, so those types are left out"});
-    if (!device.non_uniform) facts.push_back({"lacks", "non-uniform work-groups"});
-    if (!device.out_of_order) facts.push_back({"lacks", "out-of-order queues"});
+    if (!device.has(capability::non_uniform)) facts.push_back({"lacks", "non-uniform work-groups"});
+    if (!device.has(capability::out_of_order)) facts.push_back({"lacks", "out-of-order queues"});
     text +=
         fmt::format("{}: {}\n{}", device.index, clean_text(device.name), fact_lines(facts, "   "));
   }

@@ -1,4 +1,5 @@
-clstress_embed(kernels/probe.cl kernels/device_enqueue.cl model/data.h)
+file(GLOB quoted RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS api/*/*.cl api/*/checks.hpp)
+clstress_embed(${quoted} plan/checks.hpp plan/data.h)
 
 add_library(clstress_settings INTERFACE)
 target_compile_definitions(clstress_settings INTERFACE
@@ -7,7 +8,8 @@ target_compile_definitions(clstress_settings INTERFACE
 target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL fmt::fmt-header-only)
 
 # What a case means. The parser's fuzz target compiles these again, with sanitizers.
-file(GLOB model_sources CONFIGURE_DEPENDS case/*.cpp kernels/*.cpp model/*.cpp ops/*.cpp)
+file(GLOB model_sources CONFIGURE_DEPENDS 
+     schema/*.cpp case/*.cpp plan/*.cpp model/*.cpp api/*.cpp api/*/*.cpp)
 set(CLSTRESS_MODEL_SOURCES ${model_sources} PARENT_SCOPE)
 
 # Linked statically, like the C++ runtime: a driver may need newer versions of these compressors.

@@ -28,7 +28,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     }
     harness = new clstress::Harness(supervised);
     return 0;
-  } catch (const clstress::SetupError& error) {
+  } catch (const clstress::CallFailed& error) {
     std::fprintf(stderr, "clstress: the device cannot be opened: status %d\n", error.status);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "clstress: %s\n", error.what());

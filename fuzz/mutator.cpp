@@ -16,12 +16,9 @@ struct Site {
   const Op& op;
 };
 
-// A new value for one of these would have the driver compile a new kernel.
 bool shapes_a_kernel(const Op& op, const Field& field) {
-  if (op.has(field::dimensions)) return &field != &field::queue;
-  const bool sized = op.as<Local>(field::local) == Local::automatic && &field == &field::size;
-  return sized || &field == &field::type || &field == &field::local ||
-         &field == &field::local_size[0];
+  const Generator& generator = *generator_of(*op.kind);
+  return generator.launches() && generator.is_compiled(op, field);
 }
 
 const Field& pick_field(const Site& site) {
@@ -40,9 +37,7 @@ bool insert(const Site& site) {
 }
 
 bool insert_any_kind(const Site& site) {
-  const OpKind& kind = *site.builder.draw.pick(op_kinds());
-  const bool idle = &kind == &op::pause || &kind == &op::checkpoint || &kind == &op::device_enqueue;
-  if (!idle) site.composer.step(kind);
+  site.composer.step(*site.builder.draw.pick(op_generators())->kind);
   return false;
 }
 
@@ -59,7 +54,7 @@ bool repeat(const Site& site) {
 // Takes some fields, or all, from a fresh proposal of the same kind.
 bool redraw(const Site& site) {
   Draw& draw = site.builder.draw;
-  for (int tries = 0; tries < 3 && !site.op.kind->fields.empty(); ++tries) {
+  for (int tries = 0; tries < 3; ++tries) {
     const std::optional<Op> fresh = site.composer.choose(*site.op.kind);
     if (!fresh) return false;
     Op op = site.op;
@@ -78,15 +73,14 @@ bool redraw(const Site& site) {
 
 bool nudge(const Site& site) {
   Draw& draw = site.builder.draw;
-  for (int tries = 0; tries < 4 && !site.op.kind->fields.empty(); ++tries) {
+  for (int tries = 0; tries < 4 && generator_of(*site.op.kind) != nullptr; ++tries) {
     Op op = site.op;
     const Field& field = pick_field(site);
     const u64 value = op[field];
-    const u64 unit =
-        op.has(field::type) ? element_types[op[field::type]].size() : op[field::pattern];
+    const u64 unit = op.unit();
     if (field.type == FieldType::choice && &field != &field::invalid) {
       op.set(field, draw.below(field.choices.size()));
-    } else if (field.is_number() && !op.is(op::pause)) {
+    } else if (field.is_number()) {
       const u64 nearby = draw.pick({value + unit, value - unit, value * 2, value / 2 / unit * unit,
                                     draw.edge(0, value / unit * 4 + 16) * unit, field.simplest});
       op.set(field, std::min({nearby, field.max, std::max(value, site.composer.swarm.size_cap)}));
@@ -98,15 +92,8 @@ bool nudge(const Site& site) {
   return false;
 }
 
-// Holds the command behind a new user event, which stays unset to the end of the case.
 bool hold_back(const Site& site) {
-  if (!is_command(*site.op.kind)) return false;
-  Op op = site.op;
-  const Id gate = site.builder.new_id();
-  if (!site.builder.try_add(Op(op::user_event, {{field::new_event, gate}}))) return false;
-  op.events.insert(op.events.begin() + site.builder.draw.below(op.events.size() + 1), gate);
-  if (op[field::event] == 0) op.set(field::event, site.builder.new_id());
-  return site.composer.place(op.set(field::blocking, false));
+  return is_command(*site.op.kind) && site.composer.hold_back(site.op);
 }
 
 struct Mutation {
@@ -130,14 +117,10 @@ const Mutation& pick_mutation(Draw& draw) {
   return mutations[draw.weighted(weights)];
 }
 
-bool is_invalid(const Op& op) { return op[field::invalid] != 0; }
-bool fails_an_event(const Op& op) { return op.as<Outcome>(field::outcome) == Outcome::failed; }
-
 // Adds the operation, cut down to its buffers if they have become too small for it.
 void keep(Builder& builder, Composer& composer, Op op) {
   if (composer.place(op)) return;
-  const Id target = op.id(field::buffer) + op.id(field::dst) + op.id(field::parent);
-  if (builder.model.find<Buffer>(target) == nullptr) return;
+  if (builder.model.find<Memory>(static_cast<Id>(op[op.kind->operand().object])) == nullptr) return;
   if (const std::optional<Op> fresh = composer.propose(*op.kind)) {
     fresh->each([&](const Field& field, u64 value) {
       if (field.type != FieldType::definition && field.type != FieldType::events)
@@ -158,7 +141,7 @@ Mutator::Mutator(const DeviceInfo& device, Settings settings)
 
 bool Mutator::admits(const Case& c, const Plan& plan) const {
   return c.repeat == 1 && c.ops.size() <= 8 * longest_case &&
-         std::ranges::count_if(c.ops, is_invalid) <= (settings_.invalid_calls ? 1 : 0) &&
+         std::ranges::count_if(c.ops, &Op::is_invalid) <= (settings_.invalid_calls ? 1 : 0) &&
          (settings_.failed_events || !plan.disposable) && plan.work <= largest_work &&
          plan.paused <= 10'000 && lacking(setup_.device, plan.needs).empty();
 }
@@ -176,15 +159,15 @@ PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
   builder.reserve_ids(highest_id(c));
   for (const Op& op : c.ops) {
     // Proposals may then use the whole of each buffer, sparse ones aside.
-    if (op.is(op::buffer) && op[field::size] < GiB) {
-      composer.swarm.size_cap = std::max(composer.swarm.size_cap, op[field::size]);
+    if (op.kind->allocates() && op[op.kind->size] < GiB) {
+      composer.swarm.size_cap = std::max(composer.swarm.size_cap, op[op.kind->size]);
     }
   }
   const u64 edits = edit ? draw.pick({1, 2, 4, 8}) : 0;
   bool has_invalid = false;
   for (const Op& op : std::span(c.ops).first(std::min(c.ops.size(), longest_case))) {
-    if (fails_an_event(op) || (is_invalid(op) && has_invalid)) continue;
-    if (is_invalid(op)) {
+    if (ends_the_case(op) || (op.is_invalid() && has_invalid)) continue;
+    if (op.is_invalid()) {
       Op other = op;
       if (draw.percent(70)) distort(builder, other);
       has_invalid = draw.percent(80) && (add_as_invalid(builder, other) || builder.try_add(op));
@@ -193,9 +176,8 @@ PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
       keep(builder, composer, op);
     }
   }
-  for (u64 more = draw.below(3); builder.size() == 0 || more-- > 0;) {
-    composer.step(builder.model.storages.empty() ? op::buffer : composer.pick_kind());
-  }
+  if (builder.model.storages.empty()) composer.set_scene();
+  for (u64 more = draw.below(3); more > 0; --more) composer.step(composer.pick_kind());
   if (settings_.invalid_calls && !has_invalid) add_invalid_call(builder, composer);
   if (!settings_.invalid_calls && draw.one_in(8)) composer.inspect();
   return std::move(builder).finish();
@@ -207,17 +189,19 @@ Mutant Mutator::cross(const Case& first, const Case& second, u64 seed) {
   Draw draw{rc::Random(seed)};
   Case child;
   child.ops.assign(first.ops.begin(), first.ops.begin() + draw.below(first.ops.size() + 1));
-  // The tail of the second works on the buffers of the first, wherever it has lost its own.
-  std::vector<Id> buffers;
-  for (const Op& op : child.ops) {
-    if (op.has(field::new_buffer)) buffers.push_back(op.id(field::new_buffer));
-  }
+  // The tail of the second works on the memory of the first, wherever it has lost its own.
   const std::size_t head = child.ops.size();
-  const std::size_t cut = buffers.empty() ? 0 : draw.below(second.ops.size() + 1);
+  const bool has_memory =
+      std::ranges::any_of(child.ops, [](const Op& op) { return op.kind->creates_memory(); });
+  const std::size_t cut = has_memory ? draw.below(second.ops.size() + 1) : 0;
   append(child, second);
-  for (std::size_t lost = head; lost < head + cut; ++lost) {
-    const Id id = child.ops[lost].id(field::new_buffer);
-    if (id != 0) substitute(child, id, draw.pick(buffers));
+  for (const Op& lost : std::span(child.ops).subspan(head, cut)) {
+    if (!lost.kind->creates_memory()) continue;
+    std::vector<Id> heirs;
+    for (const Op& op : std::span(child.ops).first(head)) {
+      if (const Id id = op.defines(*lost.kind->fields[0]->object)) heirs.push_back(id);
+    }
+    if (!heirs.empty()) substitute(child, created_by(lost), draw.pick(heirs));
   }
   child.ops.erase(child.ops.begin() + head, child.ops.begin() + head + cut);
   prune(child);

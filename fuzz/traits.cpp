@@ -3,8 +3,7 @@
 #include <bit>
 #include <ranges>
 
-#include "core/ops/ops.hpp"
-#include "core/ops/rect.hpp"
+#include "core/model/reach.hpp"
 
 namespace clstress {
 namespace {
@@ -22,7 +21,6 @@ u64 bits(Bools... answers) {
 u64 class_of(u64 value, std::initializer_list<u64> bounds) {
   return static_cast<u64>(std::ranges::upper_bound(bounds, value) - bounds.begin());
 }
-u64 magnitude(u64 size) { return class_of(size, {17, 257, page + 1, 64 * KiB + 1, MiB + 1}); }
 u64 roundness(u64 value) {
   return value == 0 ? 0 : 1 + class_of(std::countr_zero(value), {2, 4, 12});
 }
@@ -36,15 +34,14 @@ Traits::Traits(const Candidate& candidate)
       kind_(op_index(*op_.kind) << 8 | op_[field::invalid]) {
   add(1);  // its kind alone
   // A mistake makes most of a call's arguments moot.
-  if (op_[field::invalid] != 0) {
-    const Buffer* buffer = model_.find<Buffer>(op_.id(field::buffer) + op_.id(field::dst));
-    add(buffer != nullptr && buffer->parent != 0 ? 1 : 0);
-    add(roundness(op_[field::offset]));
+  if (op_.is_invalid()) {
+    const Operand& operand = op_.kind->operand();
+    const Memory* memory = model_.find<Memory>(static_cast<Id>(op_[operand.object]));
+    add(bits(memory != nullptr && memory->parent != 0));
+    add(roundness(op_[operand.offset]));
     return;
   }
   add_fields();
-  if (op_.has(field::width)) add_rectangle();
-  if (op_.has(field::dimensions)) add_launch();
   add_objects();
   if (is_command(*op_.kind)) add_ordering();
 }
@@ -56,45 +53,25 @@ void Traits::add(u64 value) {
 }
 
 void Traits::add_fields() {
+  const OpKind& kind = *op_.kind;
+  bytes_ = op_[kind.size];
   op_.each([&](const Field& field, u64 value) {
-    if (&field == &field::type) {
-      add(std::bit_width(element_types[value].size()));
+    if (&field == kind.element) {
+      add(std::bit_width(op_.unit()));
     } else if (&field == &field::skew) {
       add(bits(value % 4 != 0, value % 64 != 0));
     } else if (&field == &field::style) {
       add(class_of(value, {static_cast<u64>(Style::runs), static_cast<u64>(Style::runs) + 1}));
-    } else if (&field == &field::skip_front || &field == &field::skip_back ||
-               &field == &field::also || &field == &field::since) {
-      add(bits(value != 0));
-    } else if (field.type == FieldType::setting ||
-               (field.type == FieldType::choice && &field != &field::invalid)) {
+    } else if (&field == kind.size) {
+      add(roundness(value));
+    } else if (field.is_setting() || field.type == FieldType::choice) {
       add(std::min<u64>(value, 256));
+    } else if (field.is_number() && &field != kind.source.offset && &field != kind.target.offset) {
+      add(bits(value != field.simplest));
+      if (field.type == FieldType::extent) bytes_ *= value;
     }
   });
-  if (!op_.is(op::buffer)) return;
-  bytes_ = op_[field::size];
-  add(magnitude(bytes_));
-  add(roundness(bytes_));
-}
-
-void Traits::add_rectangle() {
-  add(bits(op_[field::height] > 1, op_[field::depth] > 1));
-  for (const field::Side* side : {&field::src_side, &field::dst_side}) {
-    const Rect rect = rect_of(op_, *side);
-    add(bits(rect.given_row_pitch != 0, rect.row_pitch() > rect.region[0]));
-    add(bits(rect.given_slice_pitch != 0, rect.slice_pitch() > rect.row_pitch() * rect.region[1]));
-    add(bits(rect.origin[1] != 0, rect.origin[2] != 0));
-  }
-  add(bits(op_[field::src_side.row_pitch] == op_[field::dst_side.row_pitch]));
-}
-
-void Traits::add_launch() {
-  for (std::size_t d = 0; d < field::global_size.size(); ++d) {
-    const u64 size = op_[field::global_size[d]];
-    const u64 local = std::max<u64>(op_[field::local_size[d]], 1);
-    add(class_of(size / local, {2, 8}) * 2 + size % 2);
-    add(class_of(op_[field::global_offset[d]], {1, size, 64 * KiB}));
-  }
+  add(reach::size_class(bytes_));
 }
 
 // The kind of the latest operation that named the object.
@@ -109,7 +86,7 @@ u64 Traits::last_use(Id id) const {
   return 0;
 }
 
-void Traits::add_buffer(const Buffer& buffer, u64 offset, u64 size) {
+void Traits::add_memory(const Memory& buffer, u64 offset, u64 size) {
   add(bits(buffer.parent != 0, buffer.origin != 0));
   add(buffer.flags & alloc_bits);
   add(last_use(buffer.id));
@@ -128,35 +105,34 @@ void Traits::add_event(const Event& event) {
 }
 
 void Traits::add_objects() {
-  if (const Mapping* mapping = model_.find<Mapping>(op_.id(field::mapping))) {
-    add(mapping->flags);
-    add(magnitude(mapping->size));
-    add_buffer(*model_.find<Buffer>(mapping->buffer), mapping->offset, mapping->size);
-  }
-  const Id object = op_.id(field::object) + op_.id(field::of_event);
-  const Buffer* src = model_.find<Buffer>(op_.id(field::src));
-  const Buffer* buffer = model_.find<Buffer>(op_.id(field::buffer) + op_.id(field::dst) +
-                                             op_.id(field::parent) + object);
-  if (const Event* event = model_.find<Event>(object)) add_event(*event);
-  if (op_.is(op::wait) && !op_.events.empty()) {
-    add(class_of(op_.events.size(), {2, 3, 9}));
-    for (const Id id : {op_.events.front(), op_.events.back()}) {
-      if (const Event* event = model_.find<Event>(id)) add_event(*event);
+  const OpKind& kind = *op_.kind;
+  const Memory* first = nullptr;
+  op_.each([&](const Field& field, u64 value) {
+    if (field.type == FieldType::events && field.required && !op_.events.empty()) {
+      add(class_of(op_.events.size(), {2, 3, 9}));
+      for (const Id id : {op_.events.front(), op_.events.back()}) {
+        if (const Event* event = model_.find<Event>(id)) add_event(*event);
+      }
     }
-  }
-  if (buffer == nullptr) return;
-
-  const u64 size = op_.has(field::size) ? op_[field::size] : 0;
-  bytes_ = op_.has(field::width) ? rect_of(op_, field::src_side).bytes() : size;
-  if (bytes_ != 0) {
-    add(magnitude(bytes_));
-    add(roundness(size + (op_.has(field::width) ? op_[field::width] : 0)));
-  }
-  add_buffer(*buffer, op_[field::offset] + op_[field::dst_offset], size);
-  if (op_.is(op::map)) add(bits(!model_.storage(*buffer).mappings.empty()));
-  if (src == nullptr) return;
-  add(bits(src->storage == buffer->storage, src == buffer));
-  add_buffer(*src, op_[field::src_offset], size);
+    if (field.type != FieldType::reference) return;
+    const auto id = static_cast<Id>(value);
+    if (const Event* event = model_.find<Event>(id)) add_event(*event);
+    if (const Mapping* mapping = model_.find<Mapping>(id)) {
+      add(mapping->flags);
+      add(reach::size_class(mapping->size));
+      add_memory(*model_.find<Memory>(mapping->memory), mapping->offset, mapping->size);
+    }
+    const Memory* memory = model_.find<Memory>(id);
+    if (memory == nullptr) return;
+    const Operand& operand = &field == kind.source.object ? kind.source : kind.operand();
+    add_memory(*memory, op_[operand.offset], op_[kind.size]);
+    if (first == nullptr) {
+      first = memory;
+      add(bits(!model_.storage(*memory).mappings.empty()));
+    } else {
+      add(bits(first->storage == memory->storage, first == memory));
+    }
+  });
 }
 
 void Traits::add_ordering() {

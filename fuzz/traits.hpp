@@ -19,9 +19,7 @@ class Traits {
  private:
   void add(u64 value);  // 0 is plain
   void add_fields();
-  void add_rectangle();
-  void add_launch();
-  void add_buffer(const Buffer& buffer, u64 offset, u64 size);
+  void add_memory(const Memory& memory, u64 offset, u64 size);
   void add_event(const Event& event);
   void add_ordering();
   void add_objects();
@@ -32,7 +30,7 @@ class Traits {
   const Op& op_;
   u64 kind_;
   u64 bytes_ = 0;
-  std::array<u64, 40> hashes_;
+  std::array<u64, 2 * max_fields + 16> hashes_;
   std::size_t count_ = 0;
   u64 place_ = 0;  // of the next condition, plain or not
 };

@@ -13,8 +13,9 @@ bool Builder::try_add(const Op& op) {
 
 u64 Builder::room() const {
   const DeviceInfo& device = setup.device;
-  const u64 left = device.global_memory - std::min(model.live_memory, device.global_memory);
-  return std::max<u64>(std::min(left / 2, device.max_allocation), 1);
+  const u64 left = device[capability::global_memory] -
+                   std::min(model.live_memory, device[capability::global_memory]);
+  return std::max<u64>(std::min(left / 2, device[capability::max_allocation]), 1);
 }
 
 u64 Builder::size_cap() {

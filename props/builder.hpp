@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/memory_flags.hpp"
 #include "core/model/model.hpp"
-#include "core/ops/ops.hpp"
 #include "props/draw.hpp"
 #include "props/guide.hpp"
 
@@ -35,6 +35,7 @@ class Builder {
   }
   bool try_add(const Op& op);
   [[nodiscard]] std::size_t size() const { return c_.ops.size(); }
+  [[nodiscard]] std::span<const Op> ops() const { return c_.ops; }
   Candidate candidate(const Op& op) { return {model, c_.ops, op}; }
   PlannedCase finish() && { return {std::move(c_), std::move(model).finish()}; }
 
@@ -44,14 +45,10 @@ class Builder {
   // The largest buffer that this case should have. Small cases are cheap and so are common.
   u64 size_cap();
   Style style();
-  // A pause in which the profiling timer is sure to tick.
-  [[nodiscard]] Op timer_pause() const {
-    return Op(op::pause, {{field::milliseconds,
-                           std::min<u64>(setup.device.timer_resolution / 250'000 + 1, 1000)}});
-  }
   // Gives an operation that has contents a seed and a style.
   Op& with_data(Op& op, Style chosen) {
-    return op.set(field::style, chosen).set(field::seed, draw.seed());
+    const u64 seed = draw.seed();
+    return op.has(field::seed) ? op.set(field::style, chosen).set(field::seed, seed) : op;
   }
 
   const Setup& setup;

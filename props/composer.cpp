@@ -1,31 +1,12 @@
 #include "props/composer.hpp"
 
-#include "props/shapes.hpp"
+#include <ranges>
+
+#include "core/api/event/event.hpp"
+#include "core/api/object/object.hpp"
+#include "core/case/edits.hpp"
 
 namespace clstress {
-namespace {
-
-struct Leaning {
-  const OpKind* kind;
-  u32 weight;
-  u32 percent_on;
-};
-
-// Pauses and checkpoints are never drawn: they only cost time.
-constexpr auto leanings = std::to_array<Leaning>({
-    {&op::marker, 4, 55},       {&op::barrier, 4, 50},     {&op::fill, 10, 65},
-    {&op::write, 10, 65},       {&op::read, 10, 65},       {&op::copy, 10, 65},
-    {&op::migrate, 5, 40},      {&op::map, 8, 55},         {&op::unmap, 8, 100},
-    {&op::write_rect, 10, 50},  {&op::read_rect, 10, 50},  {&op::copy_rect, 10, 50},
-    {&op::kernel_store, 8, 50}, {&op::kernel_copy, 8, 45}, {&op::ndrange, 3, 40},
-    {&op::buffer, 2, 75},       {&op::sub_buffer, 6, 65},  {&op::queue, 4, 75},
-    {&op::flush, 2, 45},        {&op::finish, 2, 55},      {&op::wait, 4, 65},
-    {&op::user_event, 5, 55},   {&op::set_event, 3, 95},   {&op::callback, 5, 40},
-    {&op::on_destroy, 4, 30},   {&op::retain, 2, 30},      {&op::release, 4, 45},
-    {&op::query, 5, 40},        {&op::profile, 4, 45},
-});
-
-}  // namespace
 
 Odds Odds::random(Draw& draw, bool needs_events) {
   return {.wait = draw.pick({0, 20, 60}),
@@ -36,84 +17,110 @@ Odds Odds::random(Draw& draw, bool needs_events) {
           .long_lists = draw.one_in(4)};
 }
 
+bool Swarm::has(const OpKind& kind) const {
+  const std::span all = op_generators();
+  const auto found = std::ranges::find(all, &kind, &Generator::kind);
+  return found != all.end() && weights[found - all.begin()] > 0;
+}
+
+void Swarm::leave_out_launches() {
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (op_generators()[i]->launches()) weights[i] = 0;
+  }
+}
+
 Swarm Swarm::random(Builder& builder) {
   Draw& draw = builder.draw;
+  const std::span all = op_generators();
   Swarm swarm;
-  for (const Leaning& leaning : leanings) {
-    if (draw.percent(leaning.percent_on)) swarm.weights[op_index(*leaning.kind)] = leaning.weight;
+  swarm.weights.reserve(all.size());
+  for (const Generator* one : all) {
+    const bool possible = one->needs == nullptr || builder.setup.device.has(*one->needs);
+    swarm.weights.push_back(possible && draw.percent(one->percent_on) ? one->weight : 0);
   }
-  // At least one command moves data.
-  swarm.weights[op_index(*leanings[draw.between(2, 5)].kind)] += 5;
-  if (!swarm.has(op::map)) swarm.weights[op_index(op::unmap)] = 0;
-  if (!swarm.has(op::user_event)) swarm.weights[op_index(op::set_event)] = 0;
-  if (!builder.setup.device.kernels || !builder.setup.launches) {
-    for (const OpKind* kind : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
-      swarm.weights[op_index(*kind)] = 0;
-    }
+  // At least one plain command moves data.
+  for (;;) {
+    const u64 i = draw.below(all.size());
+    if (!all[i]->kind->stands_in || all[i]->kind->size == nullptr || all[i]->launches()) continue;
+    swarm.weights[i] += 5;
+    break;
   }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i]->only_with != nullptr && !swarm.has(*all[i]->only_with)) swarm.weights[i] = 0;
+  }
+  if (!builder.setup.launches) swarm.leave_out_launches();
   swarm.size_cap = builder.size_cap();
   swarm.odds = Odds::random(draw, swarm.has(op::user_event));
   swarm.sparse = builder.setup.max_size == 0 && draw.one_in(100);
   return swarm;
 }
 
-const OpKind& Composer::pick_kind() { return *op_kinds()[b_.draw.weighted(swarm.weights)]; }
+const OpKind& Composer::pick_kind() { return *op_generators()[draw.weighted(swarm.weights)]->kind; }
+
+const OpKind& Composer::pick_quick_command() {
+  for (;;) {
+    const Generator& generator = *draw.pick(op_generators());
+    if (is_command(*generator.kind) && !generator.launches() && device_runs(generator))
+      return *generator.kind;
+  }
+}
 
 std::optional<Op> Composer::propose(const OpKind& kind) {
+  const Generator* generator = generator_of(kind);
+  if (generator == nullptr || !device_runs(*generator)) return std::nullopt;
   Op op(kind);
-  Draw& draw = b_.draw;
-  if (op.has(field::style)) b_.with_data(op, b_.style());
+  if (op.has(field::style)) builder.with_data(op, builder.style());
   if (op.has(field::skew)) op.set(field::skew, draw.skew());
-  bool possible = true;
-  if (op.has(field::width)) {
-    possible = propose_rect(op);
-  } else if (op.has(field::type)) {
-    possible = propose_kernel(op);
-  } else if (op.has(field::dimensions)) {
-    shape_range(b_, op, b_.setup.device.simulator ? 32 : 256);
-  } else if (op.is(op::unmap)) {
-    possible = propose_unmap(op);
-  } else if (op.is(op::buffer)) {
-    propose_buffer(op);
-  } else if (op.is(op::sub_buffer)) {
-    possible = propose_sub_buffer(op);
-  } else if (op.is(op::queue)) {
-    const DeviceInfo& device = b_.setup.device;
-    op.set(field::new_queue, b_.new_id());
-    op.set(field::out_of_order, device.out_of_order && draw.one_in(2));
-    op.set(field::profiled, draw.percent(swarm.has(op::profile) ? 80 : 30));
-    op.set(field::with_properties, device.major_version >= 2 && draw.one_in(2));
-  } else if (op.is(op::user_event)) {
-    op.set(field::new_event, b_.new_id());
-  } else if (op.has(field::of_event) || op.is(op::wait)) {
-    possible = propose_event_use(op);
-  } else if (op.has(field::object) || op.is(op::on_destroy)) {
-    possible = propose_object_use(op);
-  } else if (op.has(field::buffer) || op.has(field::src)) {
-    possible = propose_transfer(op);
-  }
-  if (!possible || (op.is(op::finish) && !b_.model.held.empty())) return std::nullopt;
+  if (generator->propose != nullptr && !generator->propose(*this, op)) return std::nullopt;
   if (op.has(field::queue)) op.set(field::queue, pick<Queue>()->id);
   if (is_command(kind)) propose_ordering(op);
   return op;
 }
 
+void Composer::propose_ordering(Op& op) {
+  if (draw.percent(swarm.odds.event)) op.set(field::event, builder.new_id());
+  const Event* gate = model.gates_in_use == 0 || draw.percent(55)
+                          ? nullptr
+                          : pick<Event>([](const Event& e) { return e.past.gates != 0; });
+  // A dropped entry shows only if no other entry holds the command back.
+  if (draw.percent(gate != nullptr ? 50 : swarm.odds.wait) &&
+      pick<Event>([&](const Event& e) { return gate == nullptr || e.past.gates == 0; }) !=
+          nullptr) {
+    for (u64 n = draw.edge(1, swarm.odds.long_lists ? (draw.one_in(8) ? 300 : 40) : 3); n > 0;
+         --n) {
+      op.events.push_back(draw.pick(candidates));
+    }
+  }
+  if (gate != nullptr) {
+    const u64 count = op.events.size();
+    op.events.insert(op.events.begin() + draw.pick({count, count, 0, draw.below(count + 1)}),
+                     gate->id);
+  }
+  const bool held = !model.held.empty() || std::ranges::any_of(op.events, [&](Id id) {
+    return model.find<Event>(id)->past.gates != 0;
+  });
+  // A mapping is of use only once it is complete.
+  op.set_if_present(
+      &field::blocking,
+      !held && draw.percent(op.defines(object::mapping) != 0 ? 60 : swarm.odds.blocking));
+}
+
 std::optional<Op> Composer::choose(const OpKind& kind) {
   // More of them reach little more, and cost more than a fast driver does.
   constexpr int rivals = 2;
-  Guide* guide = b_.setup.guide;
+  Guide* guide = builder.setup.guide;
   std::optional<Op> best = propose(kind);
   if (guide == nullptr || !best) return best;
-  float highest = guide->appeal(b_.candidate(*best));
+  float highest = guide->appeal(builder.candidate(*best));
   const auto consider = [&](Op rival) {
-    const float appeal = guide->appeal(b_.candidate(rival));
+    const float appeal = guide->appeal(builder.candidate(rival));
     if (appeal <= highest) return;
     highest = appeal;
     best = std::move(rival);
   };
   const Odds usual = swarm.odds;
   for (int n = 0; n < rivals; ++n) {
-    swarm.odds = Odds::random(b_.draw, true);
+    swarm.odds = Odds::random(draw, true);
     if (std::optional<Op> rival = propose(kind)) consider(std::move(*rival));
   }
   swarm.odds = usual;
@@ -123,49 +130,48 @@ std::optional<Op> Composer::choose(const OpKind& kind) {
     propose_ordering(reordered);
     consider(std::move(reordered));
   }
-  guide->note(b_.candidate(*best));
+  guide->note(builder.candidate(*best));
   return best;
 }
 
 bool Composer::order_after(Op& op, const Access& earlier) {
-  Model& model = b_.model;
   const Event* event = model.find<Event>(earlier.event);
   const Queue& queue = *model.find<Queue>(earlier.queue);
   const bool has_event = event != nullptr && event->references > 0;
   const bool barriers = swarm.has(op::barrier);
   const bool marker_will_do = model.find<Queue>(op.id(field::queue))->in_order();
-  if (has_event && (barriers || marker_will_do) && b_.draw.one_in(4)) {
+  if (has_event && (barriers || marker_will_do) && draw.one_in(4)) {
     // The command's queue waits, instead of the command.
-    Op hold(!barriers || (marker_will_do && b_.draw.one_in(2)) ? op::marker : op::barrier,
+    Op hold(!barriers || (marker_will_do && draw.one_in(2)) ? op::marker : op::barrier,
             {{field::queue, op[field::queue]}});
     hold.events = {event->id};
-    return b_.try_add(hold);
+    return builder.try_add(hold);
   }
-  if (has_event && (queue.references == 0 || b_.draw.percent(75))) {
-    op.events.insert(op.events.begin() + b_.draw.below(op.events.size() + 1), event->id);
+  if (has_event && (queue.references == 0 || draw.percent(75))) {
+    op.events.insert(op.events.begin() + draw.below(op.events.size() + 1), event->id);
     return true;
   }
   if (queue.references == 0) return false;
-  if (barriers && queue.id == op[field::queue] && b_.draw.one_in(2)) {
-    return b_.try_add(Op(op::barrier, {{field::queue, queue.id}}));
+  if (barriers && queue.id == op[field::queue] && draw.one_in(2)) {
+    return builder.try_add(Op(op::barrier, {{field::queue, queue.id}}));
   }
-  if (queue.in_order() && b_.draw.one_in(2)) {
+  if (queue.in_order() && draw.one_in(2)) {
     op.set(field::queue, queue.id);
     return true;
   }
-  if (model.held.empty() && b_.draw.one_in(3)) {
-    return b_.try_add(Op(op::finish, {{field::queue, queue.id}}));
+  if (model.held.empty() && draw.one_in(3)) {
+    return builder.try_add(Op(op::finish, {{field::queue, queue.id}}));
   }
-  op.events.push_back(b_.new_id());
-  return b_.try_add(Op(barriers && b_.draw.one_in(4) ? op::barrier : op::marker,
-                       {{field::queue, queue.id}, {field::event, op.events.back()}}));
+  op.events.push_back(builder.new_id());
+  return builder.try_add(Op(barriers && draw.one_in(4) ? op::barrier : op::marker,
+                            {{field::queue, queue.id}, {field::event, op.events.back()}}));
 }
 
 bool Composer::place(Op op) {
   constexpr int most_repairs = 6;
   for (int repairs = 0; repairs < most_repairs; ++repairs) {
     try {
-      b_.add(op);
+      builder.add(op);
       return true;
     } catch (const Illegal& illegal) {
       if (!illegal.after || !order_after(op, *illegal.after)) return false;
@@ -174,63 +180,57 @@ bool Composer::place(Op op) {
   return false;
 }
 
-void Composer::prepare(const OpKind& kind) {
-  Model& model = b_.model;
-  const auto wait_for = [&](const Event* event) {
-    if (event == nullptr || !model.held.empty()) return;
-    Op wait(op::wait);
-    wait.events = {event->id};
-    b_.try_add(wait);
-  };
-  if (&kind == &op::profile) {
-    wait_for(pick<Event>([&](const Event& e) { return !e.is_user() && !model.is_complete(e); }));
-  }
-  // The host may store into a mapping only once it knows that the map is complete.
-  const auto unseen = [&](const Mapping& mapping) { return !model.host.includes(mapping.stamp); };
-  if (&kind == &op::unmap && model.held.empty() && pick<Mapping>(unseen) != nullptr &&
-      b_.draw.percent(85)) {
-    model.each<Queue>([&](const Queue& queue) {
-      if (queue.references > 0 && !model.host.includes(queue.everything)) {
-        b_.try_add(Op(op::finish, {{field::queue, queue.id}}));
-      }
-    });
-  }
-}
-
-void Composer::follow_up(const Op& op) {
-  Draw& draw = b_.draw;
-  if (op.is(op::buffer) && !has_contents(op.as<Alloc>(field::alloc)) &&
-      op[field::size] <= swarm.size_cap && draw.percent(90)) {
-    // Fresh contents are unknown, and unknown bytes check nothing.
-    const Id id = op.id(field::new_buffer);
-    const bool by_write = b_.model.get<Buffer>(id).host_writes() && draw.percent(80);
-    Op first(by_write ? op::write : op::fill,
-             {{field::buffer, id}, {field::size, op[field::size]}});
-    place(b_.with_data(first, Style::noise));
-  }
-  // An event may be dropped while its command is pending, or be watched from the start.
-  for (const OpKind* kind : {&op::release, &op::callback}) {
-    if (op[field::event] == 0 || !swarm.has(*kind) || !draw.one_in(5)) continue;
-    b_.try_add(Op(*kind, {{field::object, op[field::event]},
-                          {field::of_event, op[field::event]},
-                          {field::asks, draw.one_in(2)}}));
-  }
-  // Or be watched only once it is complete.
-  if (op.is(op::set_event) && swarm.has(op::callback) && draw.one_in(3))
-    b_.try_add(Op(op::callback, {{field::of_event, op[field::of_event]}}));
-  // An open mapping locks its buffer, so most are soon closed.
-  if (op.is(op::map) && draw.percent(60)) step(op::unmap);
+// An event may be dropped while its command is pending, or be watched from the start.
+void Composer::follow_event(Id event) {
+  if (swarm.has(op::release) && draw.one_in(5))
+    builder.try_add(Op(op::release, {{field::object, event}}));
+  if (swarm.has(op::callback) && draw.one_in(5))
+    builder.try_add(Op(op::callback, {{field::of_event, event}, {field::asks, draw.one_in(2)}}));
 }
 
 bool Composer::step(const OpKind& kind) {
-  prepare(kind);
+  const Generator& generator = *generator_of(kind);
+  if (generator.prepare != nullptr) generator.prepare(*this);
   const std::optional<Op> op = choose(kind);
   if (!op || !place(*op)) return false;
-  const Id used = op->id(field::new_buffer) + op->id(field::buffer) + op->id(field::dst) +
-                  op->id(field::object);
-  if (used != 0) latest_ = used;
-  follow_up(*op);
+  const u64 used =
+      kind.creates_memory() ? created_by(*op) : (*op)[kind.operand().object] + (*op)[field::object];
+  if (used != 0) latest_ = static_cast<Id>(used);
+  if ((*op)[field::event] != 0) follow_event(op->id(field::event));
+  if (generator.follow_up != nullptr) generator.follow_up(*this, *op);
   return true;
+}
+
+void Composer::step_a_few(const OpKind& kind) {
+  for (u64 n = swarm.crowded     ? draw.between(2, 4)
+               : swarm.has(kind) ? draw.between(1, 2)
+                                 : 0;
+       n > 0; --n)
+    step(kind);
+}
+
+bool Composer::hold_back(Op command) {
+  const Id gate = builder.new_id();
+  if (!builder.try_add(Op(op::user_event, {{field::new_event, gate}}))) return false;
+  command.events.insert(command.events.begin() + draw.below(command.events.size() + 1), gate);
+  if (command[field::event] == 0) command.set(field::event, builder.new_id());
+  return place(command.set_if_present(&field::blocking, false));
+}
+
+void Composer::set_scene() {
+  for (const Generators* family : family_generators()) {
+    if (family->set_scene != nullptr) family->set_scene(*this);
+  }
+}
+
+void Composer::inspect() {
+  // In random order, since a dependency shows as missed only if its user event is set last.
+  while (model.gates_in_use != 0 && step(op::set_event)) {
+  }
+  // A family may ask about the commands that those after it add here.
+  for (const Generators* family : std::views::reverse(family_generators())) {
+    if (family->inspect != nullptr) family->inspect(*this);
+  }
 }
 
 }  // namespace clstress

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "props/shapes.hpp"
+#include "props/generators.hpp"
 
 namespace clstress {
 
@@ -19,12 +19,14 @@ struct Odds {
 // The leanings of one case. Switching features off per case (swarm testing) lets the others pile
 // up, and keeps a bug in one feature from ending every case.
 struct Swarm {
-  std::array<u32, 40> weights{};  // by op_index
+  std::vector<u32> weights;  // in the order of op_generators()
   u64 size_cap = 0;
   Odds odds;
-  bool sparse = false;  // one buffer is several GiB, of which little is touched
+  bool sparse = false;   // one buffer is several GiB, of which little is touched
+  bool crowded = false;  // it starts with several objects of each kind
 
-  [[nodiscard]] bool has(const OpKind& kind) const { return weights[op_index(kind)] > 0; }
+  [[nodiscard]] bool has(const OpKind& kind) const;
+  void leave_out_launches();
   static Swarm random(Builder& builder);
 };
 
@@ -32,9 +34,19 @@ struct Swarm {
 // and the fuzzer's mutator all draw from it.
 class Composer {
  public:
-  explicit Composer(Builder& builder) : b_(builder), swarm(Swarm::random(builder)) {}
+  explicit Composer(Builder& for_builder)
+      : builder(for_builder),
+        model(builder.model),
+        draw(builder.draw),
+        device(builder.setup.device),
+        swarm(Swarm::random(builder)) {}
 
   const OpKind& pick_kind();
+  // Any command that is no launch, whatever the swarm.
+  const OpKind& pick_quick_command();
+  [[nodiscard]] bool device_runs(const Generator& generator) const {
+    return generator.needs == nullptr || device.has(*generator.needs);
+  }
   // Likely but not certain to be legal. Returns nothing if the objects it needs are missing.
   std::optional<Op> propose(const OpKind& kind);
   // The same, but if there is a guide, the one of several that it likes best.
@@ -43,61 +55,48 @@ class Composer {
   bool place(Op op);
   // Proposes and places one operation, along with what it needs first or calls for afterwards.
   bool step(const OpKind& kind);
-  // Sets every user event, waits, and asks about what there is.
+  // One or two if the swarm has the kind, and more in a crowded case.
+  void step_a_few(const OpKind& kind);
+  // Places the command behind a new user event, which is left unset.
+  bool hold_back(Op command);
+  // Creates objects of every family.
+  void set_scene();
+  // Sets every user event, and then makes the results of every family visible.
   void inspect();
-
-  // Ignore flags and overlaps when proposing, so that some proposals are invalid.
-  bool careless = false;
-
- private:
-  // In propose_commands.cpp.
-  bool propose_transfer(Op& op);
-  bool propose_rect(Op& op);
-  bool propose_kernel(Op& op);
-  bool propose_unmap(Op& op);
-  void propose_ordering(Op& op);
-  std::pair<const Buffer*, const Buffer*> pick_operands(const Op& op);
-  Extent extent_in(const Buffer& buffer, u64 unit);
-  // In propose_objects.cpp.
-  void propose_buffer(Op& op);
-  bool propose_sub_buffer(Op& op);
-  bool propose_event_use(Op& op);
-  bool propose_object_use(Op& op);
-  // In composer.cpp.
-  bool order_after(Op& op, const Access& earlier);
-  void prepare(const OpKind& kind);
-  void follow_up(const Op& op);
-  // In inspect.cpp.
-  void stage_unreadable_buffers();
-  void compare_timestamps();
-  void ask_about_everything();
-  void read_through_sub_buffers();
 
   // A random live object for which `suits` holds, or null. The newest is likelier, and so is the
   // one used last, since a driver may remember that.
   template <typename T, typename Suits>
   const T* pick(Suits suits) {
-    candidates_.clear();
-    b_.model.each<T>([&](const T& object) {
-      if (object.references > 0 && suits(object)) candidates_.push_back(object.id);
+    candidates.clear();
+    model.each<T>([&](const T& object) {
+      if (object.references > 0 && suits(object)) candidates.push_back(object.id);
     });
-    if (candidates_.empty()) return nullptr;
-    if (std::ranges::count(candidates_, latest_) > 0 && latest_ != 0 && b_.draw.one_in(4))
-      return b_.model.find<T>(latest_);
-    return b_.model.find<T>(b_.draw.one_in(4) ? candidates_.back() : b_.draw.pick(candidates_));
+    if (candidates.empty()) return nullptr;
+    if (std::ranges::count(candidates, latest_) > 0 && latest_ != 0 && draw.one_in(4))
+      return model.find<T>(latest_);
+    return model.find<T>(draw.one_in(4) ? candidates.back() : draw.pick(candidates));
   }
   template <typename T>
   const T* pick() {
     return pick<T>([](const T&) { return true; });
   }
 
-  Builder& b_;
-  std::vector<Id> candidates_;
-  Id latest_ = 0;
-  std::array<std::optional<TypedShape>, 2> last_shapes_;
-
- public:
+  Builder& builder;
+  Model& model;
+  Draw& draw;
+  const DeviceInfo& device;
   Swarm swarm;
+  // Ignore flags and overlaps when proposing, so that some proposals are invalid.
+  bool careless = false;
+  std::vector<Id> candidates;  // of the last pick
+
+ private:
+  void propose_ordering(Op& op);
+  bool order_after(Op& op, const Access& earlier);
+  void follow_event(Id event);
+
+  Id latest_ = 0;
 };
 
 void build_sequence(Builder& builder);

@@ -1,5 +1,7 @@
 // Sequences that test wait lists alone. In an ordinary one, a dropped dependency is nearly always
 // hidden by some other that holds the same command back.
+#include "core/api/buffer/buffer.hpp"
+#include "core/api/event/event.hpp"
 #include "props/composer.hpp"
 
 namespace clstress {
@@ -70,7 +72,7 @@ class Rounds {
     for (int tries = 0; tries < 3; ++tries) {
       std::optional<Op> op = composer_.choose(kind);
       if (!op) break;
-      op->set(field::queue, queue).set(field::blocking, false).events = waits;
+      op->set(field::queue, queue).set_if_present(&field::blocking, false).events = waits;
       op->set(field::event, with_event ? b_.new_id() : 0);
       if (b_.try_add(*op)) return op->id(field::event);
     }

@@ -79,6 +79,12 @@ Extent Draw::extent(u64 limit, u64 unit) {
   return {offset * unit, size * unit};
 }
 
+std::pair<u64, u64> Draw::apart(u64 limit, u64 size) {
+  const u64 low = edge(0, limit - 2 * size);
+  const u64 high = low + size + (one_in(3) ? 0 : edge(0, limit - 2 * size - low));
+  return one_in(2) ? std::pair(low, high) : std::pair(high, low);
+}
+
 u64 Draw::skew(u64 alignment) {
   const u64 slots = 4 * KiB / alignment;
   return alignment * (one_in(3) ? 0 : one_in(4) ? slots - edge(1, slots / 8) : edge(0, slots / 8));

@@ -4,7 +4,7 @@
 
 #include <initializer_list>
 
-#include "core/case/field.hpp"
+#include "core/schema/field.hpp"
 
 namespace clstress {
 
@@ -38,6 +38,8 @@ class Draw {
   u64 edge(u64 low, u64 high);
   // A stretch of [0, limit) whose offset and size are multiples of `unit`; limit >= unit.
   Extent extent(u64 limit, u64 unit = 1);
+  // The offsets of two stretches of `size` in [0, limit) that share nothing; limit >= 2 * size.
+  std::pair<u64, u64> apart(u64 limit, u64 size);
   // A distance from a page boundary that is a multiple of `alignment`.
   u64 skew(u64 alignment = 1);
 

@@ -1,118 +1,68 @@
 #include "props/errors.hpp"
 
-#include <bit>
+#include "core/api/buffer/buffer.hpp"
+#include "core/api/event/event.hpp"
 
 namespace clstress {
 namespace {
 
-// Defects that no field shows. The model refuses those that do not suit the operation.
-struct Injection {
-  Defect defect;
-  const OpKind* kind;  // null: any command
-};
-constexpr auto injections = std::to_array<Injection>({
-    {Defect::null_buffer, nullptr},
-    {Defect::null_pointer, nullptr},
-    {Defect::wait_count, nullptr},
-    {Defect::wait_null, nullptr},
-    {Defect::wait_entry, nullptr},
-    {Defect::null_pointer, &op::callback},
-    {Defect::null_pointer, &op::on_destroy},
-    {Defect::host_pointer, &op::buffer},
-    {Defect::too_large, &op::buffer},
-    {Defect::flags, &op::sub_buffer},
-    {Defect::origin, &op::sub_buffer},
-    {Defect::zero_extent, &op::migrate},
-    {Defect::foreign_pointer, &op::unmap},
-    {Defect::group_limit, &op::ndrange},
-    {Defect::unset_argument, &op::kernel_store},
-    {Defect::argument_index, &op::kernel_store},
-    {Defect::argument_size, &op::kernel_store},
-    {Defect::short_result, &op::query},
-});
+constexpr auto in_any_command = std::to_array<Injection>({{&mistake::null_buffer},
+                                                          {&mistake::null_pointer},
+                                                          {&mistake::wait_count},
+                                                          {&mistake::wait_null},
+                                                          {&mistake::wait_entry}});
 
-// Those with more ways to be wrong are listed more often.
-constexpr std::array fallible{
-    &op::fill,       &op::fill,      &op::fill,      &op::write,      &op::write,
-    &op::read,       &op::read,      &op::copy,      &op::copy,       &op::copy,
-    &op::map,        &op::map,       &op::migrate,   &op::write_rect, &op::write_rect,
-    &op::read_rect,  &op::read_rect, &op::copy_rect, &op::copy_rect,  &op::copy_rect,
-    &op::copy_rect,  &op::ndrange,   &op::ndrange,   &op::buffer,     &op::sub_buffer,
-    &op::sub_buffer, &op::set_event, &op::callback,  &op::profile};
-
-// Gives the values that are invalid on this device in particular.
-void fit_to_device(Builder& builder, Op& op) {
-  Draw& draw = builder.draw;
-  const DeviceInfo& device = builder.setup.device;
-  switch (op.as<Defect>(field::invalid)) {
-    case Defect::too_large:
-      op.set(field::alloc, Alloc::none);
-      op.set(field::size, draw.pick({device.max_allocation + 1, u64{1} << 48, max_u64}));
-      break;
-    case Defect::origin:
-      op.set(field::offset, op[field::offset] + draw.edge(1, device.base_alignment - 1));
-      op.set(field::size, 1);
-      break;
-    case Defect::group_limit: {
-      const u64 dimensions = op[field::dimensions];
-      for (u64 d = 0; d < dimensions; ++d) {
-        // In one dimension, or only as a product.
-        const u64 size = dimensions == 1 ? device.max_group + 1
-                         : d == 0        ? device.max_group / 2 + 1
-                                         : 2;
-        op.set(field::global_size[d], size).set(field::local_size[d], size);
-      }
-      op.set(field::local, Local::given);
-      break;
+// Each mistake is as likely as any other. Those of any command have no generator.
+std::pair<Injection, const Generator*> pick_injection(Draw& draw) {
+  static const auto all = [] {
+    std::vector<std::pair<Injection, const Generator*>> found;
+    found.reserve(in_any_command.size());
+    for (const Injection& injection : in_any_command) found.emplace_back(injection, nullptr);
+    for (const Generator* generator : op_generators()) {
+      for (const Injection& injection : generator->injections)
+        found.emplace_back(injection, generator);
     }
-    case Defect::unset_argument:
-      op.set(field::arguments, Arguments::fresh_kernel);
-      break;
-    default:
-      break;
-  }
+    return found;
+  }();
+  return draw.pick(all);
 }
 
-void hold_a_profiled_command(Builder& builder, Composer& composer) {
-  const Id queue = builder.new_id();
-  const Id gate = builder.new_id();
-  builder.add(Op(op::queue, {{field::new_queue, queue}, {field::profiled, true}}));
-  std::optional<Op> held =
-      composer.propose(*op_kinds()[builder.draw.below(op_index(op::kernel_store))]);
-  if (!held || !builder.try_add(Op(op::user_event, {{field::new_event, gate}}))) return;
-  held->set(field::queue, queue)
-      .set(field::event, builder.new_id())
-      .set(field::blocking, false)
-      .events = {gate};
-  composer.place(*held);
+const Generator& pick_fallible(Draw& draw) {
+  static const std::vector<u32> weights = [] {
+    std::vector<u32> all(op_generators().size());
+    std::ranges::transform(op_generators(), all.begin(), &Generator::fallibility);
+    return all;
+  }();
+  return *op_generators()[draw.weighted(weights)];
 }
 
 bool add_injected(Builder& builder, Composer& composer) {
-  const Injection injection = builder.draw.pick(injections);
-  const OpKind& kind = injection.kind != nullptr
-                           ? *injection.kind
-                           : *op_kinds()[builder.draw.below(op_index(op::ndrange))];
-  const bool launches = kind.position(field::local) >= 0;
-  if (launches && !builder.setup.device.kernels) return false;
-  if (&kind == &op::unmap) composer.step(op::map);
-  std::optional<Op> op = composer.propose(kind);
+  auto [injection, generator] = pick_injection(builder.draw);
+  while (generator == nullptr) {
+    generator = builder.draw.pick(op_generators());
+    if (!is_command(*generator->kind)) generator = nullptr;
+  }
+  if (generator->only_with != nullptr) composer.step(*generator->only_with);
+  std::optional<Op> op = composer.propose(*generator->kind);
   if (!op) return false;
-  op->set(field::invalid, injection.defect).set(field::event, 0);
-  fit_to_device(builder, *op);
+  op->set(field::invalid, *injection.mistake).set_if_present(&field::event, 0);
+  if (injection.fit != nullptr) injection.fit(builder, *op);
   return builder.try_add(*op);
 }
 
 }  // namespace
 
+bool ends_the_case(const Op& op) { return op.as<Outcome>(field::outcome) == Outcome::failed; }
+
 void distort(Builder& builder, Op& op) {
   Draw& draw = builder.draw;
   const Field& field = *draw.pick(op.kind->fields);
   const u64 value = op[field];
-  if (field.type == FieldType::choice && &field != &field::invalid && &field != &field::type) {
+  if (field.type == FieldType::choice && &field != &field::invalid && &field != op.kind->element) {
     op.set(field, draw.below(field.choices.size()));
   }
   if (!field.is_number()) return;
-  const u64 unit = std::max<u64>(op[field::pattern], 1);
+  const u64 unit = op.unit();
   const u64 other = op[*draw.pick(op.kind->fields)];
   const u64 changed = draw.pick({0, value + 1, value + unit, value + unit, value - 1, value * 2,
                                  value * 3, value + draw.edge(1, 2 * value + 64) * unit,
@@ -126,15 +76,14 @@ void distort(Builder& builder, Op& op) {
 }
 
 bool add_as_invalid(Builder& builder, Op op) {
-  // No operation can have this defect, so the model names the real one, and adds nothing yet.
-  op.set(field::event, 0).set(field::invalid, Defect::terminated);
+  // No operation can have this mistake, so the model names the real one, and adds nothing yet.
+  op.set_if_present(&field::event, 0).set(field::invalid, mistake::terminated);
   try {
     builder.model.apply(op);
   } catch (const Illegal& illegal) {
-    return illegal.defect != Defect::none &&
-           builder.try_add(op.set(field::invalid, illegal.defect));
+    return illegal.mistake != nullptr && builder.try_add(op.set(field::invalid, *illegal.mistake));
   }
-  throw std::logic_error("the model accepted an impossible defect");
+  throw std::logic_error("the model accepted an impossible mistake");
 }
 
 bool add_invalid_call(Builder& builder, Composer& composer) {
@@ -146,11 +95,10 @@ bool add_invalid_call(Builder& builder, Composer& composer) {
       if (add_injected(builder, composer)) return true;
       continue;
     }
-    const OpKind& kind = *draw.pick(fallible);
-    if (&kind == &op::ndrange && !builder.setup.device.kernels) continue;
-    if (&kind == &op::profile && draw.one_in(2)) hold_a_profiled_command(builder, composer);
+    const Generator& generator = pick_fallible(draw);
     composer.careless = true;
-    const std::optional<Op> proposal = composer.propose(kind);
+    if (generator.prepare != nullptr) generator.prepare(composer);
+    const std::optional<Op> proposal = composer.propose(*generator.kind);
     composer.careless = false;
     for (int tries = 0; proposal && tries < distortions_to_try; ++tries) {
       Op op = *proposal;
@@ -168,10 +116,10 @@ void add_failed_event(Builder& builder, Composer& composer) {
   const Id gate = builder.new_id();
   builder.add(Op(op::user_event, {{field::new_event, gate}}));
   if (draw.one_in(3)) builder.add(Op(op::callback, {{field::of_event, gate}}));
-  std::optional<Op> held = composer.propose(*op_kinds()[draw.below(op_index(op::kernel_store))]);
+  std::optional<Op> held = composer.propose(composer.pick_quick_command());
   if (held && draw.percent(85)) {
     const Id event = draw.one_in(4) ? 0 : builder.new_id();
-    held->set(field::event, event).set(field::blocking, false).events = {gate};
+    held->set(field::event, event).set_if_present(&field::blocking, false).events = {gate};
     if (builder.try_add(*held) && event != 0 && draw.one_in(3)) {
       builder.add(Op(op::callback, {{field::of_event, event}}));
     }
@@ -187,9 +135,7 @@ void build_errors(Builder& builder) {
   swarm.size_cap = std::min(swarm.size_cap, 70 * KiB);
   swarm.sparse = false;
   swarm.odds.event = 100;
-  for (const OpKind* slow : {&op::kernel_store, &op::kernel_copy, &op::ndrange}) {
-    swarm.weights[op_index(*slow)] = 0;
-  }
+  swarm.leave_out_launches();
   for (u64 n = draw.between(1, 2); n > 0; --n) composer.step(op::buffer);
   for (u64 n = draw.pick({0, 0, 1, 2, 3}); n > 0; --n) composer.step(op::sub_buffer);
   if (draw.one_in(3)) composer.step(op::queue);

@@ -9,9 +9,11 @@ bool add_invalid_call(Builder& builder, Composer& composer);
 // Ends the case with a user event that fails.
 void add_failed_event(Builder& builder, Composer& composer);
 
+bool ends_the_case(const Op& op);
+
 // A value for one field of `op` that is just past, or far past, what is likely to be legal.
 void distort(Builder& builder, Op& op);
-// Adds `op`, declaring its defect if it has exactly one. Returns whether it was added as invalid.
+// Adds `op`, declaring its mistake if it has exactly one. Returns whether it was added as invalid.
 bool add_as_invalid(Builder& builder, Op op);
 
 void build_errors(Builder& builder);

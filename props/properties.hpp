@@ -2,21 +2,9 @@
 
 #include <rapidcheck/Gen.h>
 
-#include "props/builder.hpp"
+#include "props/generators.hpp"
 
 namespace clstress {
-
-struct Property {
-  std::string_view name;
-  u32 share;  // of the cases of a run
-  Needs needs;
-  void (*build)(Builder&);
-  // The sweep's fixed matrix; a size of 0 if it has none. `cell` counts from 0.
-  u64 matrix_size;
-  void (*build_cell)(Builder&, u64 cell, u64 elements);
-  // Its cases may harm a faulty driver, so they get a worker of their own.
-  bool risky = false;
-};
 
 std::span<const Property> properties();
 // Returns properties().size() for an unknown name.

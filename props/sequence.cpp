@@ -1,4 +1,5 @@
 // The sequence property.
+#include "core/api/buffer/buffer.hpp"
 #include "props/composer.hpp"
 
 namespace clstress {
@@ -23,19 +24,12 @@ void build_burst(Builder& builder) {
                     .set(field::alloc, draw.one_in(3) ? Alloc::use : Alloc::copy));
   }
   for (u64 at = 0; at < count * size; at += size) {
-    Op op(kind, {{field::buffer, buffers[0]},
-                 {field::dst, buffers[0]},
-                 {field::src, buffers[1]},
-                 {field::offset, at},
-                 {field::src_offset, at},
-                 {field::dst_offset, at},
-                 {field::dst_side.x, at},
-                 {field::size, at == 0 ? first_size : size},
-                 {field::width, at == 0 ? first_size : size},
-                 {field::seed, at},
+    Op op(kind, {{*kind.size, at == 0 ? first_size : size},
                  {field::event, with_events ? builder.new_id() : 0}});
+    op.set_if_present(kind.source.object, buffers[1]).set_if_present(kind.source.offset, at);
+    op.set(*kind.operand().object, buffers[0]).set(*kind.operand().offset, at);
     const Id mapping = op.is(op::map) ? builder.new_id() : 0;
-    builder.add(op.set(field::new_mapping, mapping));
+    builder.add(op.set_if_present(&field::seed, at).set_if_present(&field::new_mapping, mapping));
     if (mapping != 0) builder.add(Op(op::unmap, {{field::mapping, mapping}}));
   }
 }
@@ -43,6 +37,7 @@ void build_burst(Builder& builder) {
 // Left to chance, a command seldom has a sub-buffer, an unusual queue, a wait list and some size
 // all at once. Here each is about as likely as not.
 void crowd(Builder& builder, Swarm& swarm) {
+  swarm.crowded = true;
   swarm.odds.wait = 60;
   swarm.odds.event = 85;
   swarm.odds.blocking = std::min<u64>(swarm.odds.blocking, 15);
@@ -64,17 +59,10 @@ void build_sequence(Builder& builder) {
   }
   Composer composer(builder);
   Swarm& swarm = composer.swarm;
-  const bool crowded = draw.one_in(3);
-  if (crowded) crowd(builder, swarm);
-  for (u64 n = draw.between(crowded ? 2 : 1, 3); n > 0; --n) composer.step(op::buffer);
-  for (const OpKind* kind : {&op::queue, &op::sub_buffer, &op::user_event}) {
-    const u64 usual = swarm.has(*kind) ? draw.between(1, 2) : 0;
-    for (u64 n = crowded && kind != &op::user_event ? draw.between(2, 4) : usual; n > 0; --n)
-      composer.step(*kind);
-  }
-  if (swarm.has(op::profile) && !swarm.has(op::queue)) composer.step(op::queue);
+  if (draw.one_in(3)) crowd(builder, swarm);
+  composer.set_scene();
   const u64 longest = swarm.size_cap > MiB ? 8 : draw.one_in(100) ? 300 : 36;
-  for (u64 n = draw.between(crowded ? longest / 2 : 2, longest); n > 0; --n)
+  for (u64 n = draw.between(swarm.crowded ? longest / 2 : 2, longest); n > 0; --n)
     composer.step(composer.pick_kind());
   composer.inspect();
 }

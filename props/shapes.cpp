@@ -14,7 +14,7 @@ u64 stock_number(Builder& builder, u64 common, u64 cases_per_shape) {
   constexpr u64 window = 4;
   Draw& draw = builder.draw;
   const Setup& setup = builder.setup;
-  if (!setup.device.recompiles) return draw.below(stock_size);
+  if (!setup.device.has(capability::recompiles)) return draw.below(stock_size);
   const u64 newest = setup.index / cases_per_shape;
   if (newest == 0 || draw.one_in(2)) return draw.below(common);
   const u64 turn = newest - draw.below(std::min(window, newest));
@@ -23,7 +23,8 @@ u64 stock_number(Builder& builder, u64 common, u64 cases_per_shape) {
 
 // Kernels may allow less than the device does; real GPUs allow at least this.
 u64 largest_group(const DeviceInfo& device) {
-  return device.cpu ? device.max_group : std::min<u64>(device.max_group, 256);
+  return device.has(capability::cpu) ? device[capability::max_group]
+                                     : std::min<u64>(device[capability::max_group], 256);
 }
 
 u64 type_named(std::string_view name) {
@@ -33,7 +34,8 @@ u64 type_named(std::string_view name) {
 u64 supported_type(Draw& draw, const DeviceInfo& device) {
   for (;;) {
     const u64 type = draw.below(element_types.size());
-    if (device.doubles || element_types[type].arithmetic != Arithmetic::double_precision)
+    if (device.has(capability::doubles) ||
+        element_types[type].arithmetic != Arithmetic::double_precision)
       return type;
   }
 }
@@ -52,7 +54,7 @@ RangeShape range_shape(u64 number, const DeviceInfo& device) {
   RangeShape shape{.dimensions = number % 3 + 1,
                    .automatic = number < common_ranges ? number >= 6 : draw.one_in(4),
                    .offset = number % 2 == 1,
-                   .modern = device.major_version >= 2 && draw.one_in(2)};
+                   .modern = device[capability::version] >= 20 && draw.one_in(2)};
   u64 room = shape.automatic ? 2048 : largest_group(device);
   if (!shape.automatic && (number < common_ranges || !draw.one_in(8)))
     room = std::min<u64>(room, number % 4 == 1 ? 96 : 32);
@@ -61,7 +63,7 @@ RangeShape range_shape(u64 number, const DeviceInfo& device) {
     const u64 d = (first + i) % shape.dimensions;
     // Leaves at least 2 for each dimension still to come, if there is room for that.
     const u64 most = std::max<u64>(room >> (shape.dimensions - 1 - i), 1);
-    const u64 limit = shape.automatic ? most : std::min(most, device.max_local[d]);
+    const u64 limit = shape.automatic ? most : std::min(most, device[capability::max_local[d]]);
     shape.local[d] = draw.edge(number < common_ranges ? std::min<u64>(2, limit) : 1, limit);
     room /= shape.local[d];
   }
@@ -71,19 +73,20 @@ RangeShape range_shape(u64 number, const DeviceInfo& device) {
 }  // namespace
 
 TypedShape plain_shape(const DeviceInfo& device, u64 type) {
-  return {type, Local::given, std::min({u64{32}, device.max_group, device.max_local[0]}), 0};
+  return {type, Local::given,
+          std::min({u64{32}, device[capability::max_group], device[capability::max_local[0]]}), 0};
 }
 
-TypedShape typed_shape(Builder& builder, Family family, bool any_type) {
+TypedShape typed_shape(Builder& builder, bool any_type) {
   const DeviceInfo& device = builder.setup.device;
-  const u64 limit = std::min(largest_group(device), device.max_local[0]);
+  const u64 limit = std::min(largest_group(device), device[capability::max_local[0]]);
   if (builder.draw.percent(70)) {
     static const std::array by_size{type_named("uchar"),  type_named("ushort"), type_named("uint"),
                                     type_named("ulong"),  type_named("uint4"),  type_named("uint8"),
                                     type_named("uint16"), type_named("ulong16")};
-    const u64 type = any_type && family == Family::copy ? supported_type(builder.draw, device)
-                     : builder.draw.one_in(3)           ? by_size[0]
-                                                        : builder.draw.pick(by_size);
+    const u64 type = any_type                 ? supported_type(builder.draw, device)
+                     : builder.draw.one_in(3) ? by_size[0]
+                                              : builder.draw.pick(by_size);
     return plain_shape(device, type);
   }
   const u64 number = stock_number(builder, common_typed, 8192);
@@ -98,20 +101,21 @@ void shape_range(Builder& builder, Op& op, u64 max_items) {
   const DeviceInfo& device = builder.setup.device;
   const bool child = op.is(op::device_enqueue);
   const RangeShape shape = range_shape(stock_number(builder, common_ranges, 16384), device);
-  const bool ragged = device.non_uniform && (shape.modern || child) && draw.one_in(2);
+  const bool ragged =
+      device.has(capability::non_uniform) && (shape.modern || child) && draw.one_in(2);
   const bool offset = shape.offset && !(child && shape.automatic);
-  op.set(field::dimensions, shape.dimensions).set(field::modern, shape.modern);
+  op.set(field::dimensions, shape.dimensions).set_if_present(&field::modern, shape.modern);
   op.set(field::local, shape.automatic ? Local::automatic : Local::given);
 
   u64 room = std::max<u64>(max_items / (shape.local[0] * shape.local[1] * shape.local[2]), 1);
   const u64 first = draw.below(shape.dimensions);
-  const u64 highest = max_u64 >> (64 - std::min(device.address_bits, 64U));
+  const u64 highest = max_u64 >> (64 - std::min<u64>(device[capability::address_bits], 64));
   for (u64 i = 0; i < shape.dimensions; ++i) {
     const u64 d = (first + i) % shape.dimensions;
     const u64 local = shape.local[d];
     const bool last = i + 1 == shape.dimensions;
-    const u64 groups = shape.automatic && device.recompiles ? 1
-                       : last || draw.one_in(3)             ? draw.edge(1, room)
+    const u64 groups = shape.automatic && device.has(capability::recompiles) ? 1
+                       : last || draw.one_in(3)                              ? draw.edge(1, room)
                                                 : draw.between(1, std::min<u64>(room, 4));
     room /= groups;
     const u64 global = groups * local - (ragged ? draw.below(local) : 0);

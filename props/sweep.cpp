@@ -18,7 +18,7 @@ void build_range(Builder& builder, Op op, u64 cell, u64 elements) {
   const u64 form = cell % 5;
   constexpr std::array<std::array<u64, 3>, 3> locals{{{16, 1, 1}, {8, 2, 1}, {4, 3, 2}}};
   constexpr std::array<u64, 3> offsets{5, 70'001, 3};
-  op.set(field::dimensions, dimensions).set(field::modern, cell < 5);
+  op.set(field::dimensions, dimensions).set_if_present(&field::modern, cell < 5);
   if (form == 0) op.set(field::local, Local::automatic);
   for (u64 d = dimensions, left = elements; d-- > 0;) {
     const u64 local = locals[dimensions - 1][d];

@@ -1,5 +1,7 @@
 #include "props/typed.hpp"
 
+#include "props/waits.hpp"
+
 namespace clstress {
 namespace {
 
@@ -17,17 +19,12 @@ class TypedWriter {
       b_.add(Op(op::queue, {{field::new_queue, queue_}, {field::profiled, true}}));
     }
     const Id dst = create(t_.dst, t_.copied.size);
-    Op kernel(t_.stored ? op::kernel_store : op::kernel_copy,
-              {{field::buffer, dst},
-               {field::dst, dst},
-               {field::offset, t_.dst_offset},
-               {field::dst_offset, t_.dst_offset},
-               {field::src_offset, t_.copied.offset},
-               {field::size, t_.copied.size}});
+    Op kernel(t_.stored ? op::kernel_store : op::kernel_copy, {{field::size, t_.copied.size}});
+    kernel.set(*kernel.kind->target.object, dst).set(*kernel.kind->target.offset, t_.dst_offset);
     if (!t_.stored) {
       const Id src = create(t_.src, t_.sent.size);
       send(src);
-      kernel.set(field::src, src);
+      kernel.set(field::src, src).set(field::src_offset, t_.copied.offset);
     }
     t_.shape.apply(kernel);
     enqueue(kernel);
@@ -46,13 +43,11 @@ class TypedWriter {
   void await(Op op, bool profile = false, Id since = 0) {
     const Id event = b_.new_id();
     enqueue(op.set(field::event, event));
-    Op wait(op::wait);
-    wait.events = {event};
-    b_.add(wait);
+    b_.add(wait_for(event));
     if (!profile) return;
     b_.add(Op(op::profile, {{field::of_event, event}, {field::since, since}}));
     if (!t_.timed_twice || since != 0) return;
-    b_.add(b_.timer_pause());
+    b_.add(timer_pause(b_.setup.device));
     await(op, true, event);
   }
 
@@ -78,10 +73,10 @@ class TypedWriter {
     const auto over_range = [&](const OpKind& kind) {
       return Op(kind, {{field::buffer, src},
                        {field::offset, t_.sent.offset},
-                       {field::size, t_.sent.size},
-                       {field::pattern, t_.pattern},
-                       {field::skew, t_.send_skew},
-                       {field::blocking, t_.blocking_send}});
+                       {field::size, t_.sent.size}})
+          .set_if_present(&field::pattern, t_.pattern)
+          .set_if_present(&field::skew, t_.send_skew)
+          .set_if_present(&field::blocking, t_.blocking_send);
     };
     if (t_.route == Route::fill) {
       await(over_range(op::fill));
@@ -125,7 +120,7 @@ TypedCase random_typed(Builder& builder, Route route) {
   Draw& draw = builder.draw;
   const Setup& setup = builder.setup;
   const bool stored = route == Route::profile_read && draw.one_in(2);
-  TypedShape shape = typed_shape(builder, stored ? Family::store : Family::copy, true);
+  TypedShape shape = typed_shape(builder, !stored);
   const ElementType& type = element_types[shape.type];
   const u64 unit = type.size();
   const u64 pattern = route == Route::fill ? u64{1} << draw.below(8) : 1;
@@ -140,7 +135,7 @@ TypedCase random_typed(Builder& builder, Route route) {
   const u64 src_size = draw.edge(least, cap);
 
   Extent copied = draw.one_in(2) ? Extent{0, src_size / unit * unit} : draw.extent(src_size, unit);
-  u64 most = setup.device.simulator ? simulated_elements : max_work_items;
+  u64 most = setup.device.has(capability::simulator) ? simulated_elements : max_work_items;
   if (shape.count != 0) {
     copied = {draw.edge(0, src_size / unit - shape.count) * unit, shape.count * unit};
     most = shape.count;

@@ -10,18 +10,6 @@ namespace {
 // A reproducer is run by hand and can afford to be sure.
 constexpr u64 hold_microseconds = 200'000;
 
-std::string number(u64 value) {
-  return value >= 2 * GiB ? fmt::format("{:#x}ull", value) : std::to_string(value);
-}
-
-std::string content(const Content& c, std::string_view phase_step = "") {
-  constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "POISON");
-  const std::string_view style = styles.at(static_cast<std::size_t>(c.style));
-  return c.is_pattern() ? fmt::format("pattern({}, {}, {}, {}{})", style, c.start, c.period,
-                                      c.phase, phase_step)
-                        : fmt::format("data({}, {}{})", style, c.phase, phase_step);
-}
-
 u64 phase_step(const Piece& from, const Piece& to) {
   return (u64{to.content.phase} + from.content.period - from.content.phase) % from.content.period;
 }
@@ -56,12 +44,10 @@ class Writer {
         event_references_(names_.size()) {}
 
   CSteps write() && {
-    constexpr auto types = words("", "cl_command_queue ", "cl_mem ", "cl_event ", "cl_kernel ",
-                                 "unsigned char *", "unsigned char *", "callback *");
     for (Slot slot = main_queue_slot + 1; slot < names_.size(); ++slot) {
-      const SlotKind kind = plan_.slots[slot].kind;
-      line("{}{} = {};", types.at(static_cast<std::size_t>(kind)), names_[slot],
-           kind == SlotKind::callback ? "calloc(1, sizeof(callback))" : "NULL");
+      const ObjectKind* kind = plan_.slots[slot].kind;
+      line("{}{} = {};", kind->c_type, names_[slot],
+           kind == &object::callback ? "calloc(1, sizeof(callback))" : "NULL");
     }
     const std::vector<std::string> objects = object_names(c_);
     u64 shown = max_u64;
@@ -87,41 +73,16 @@ class Writer {
     ((out_.statements += "  ") += fmt::format(text, std::forward<Values>(values)...)) += '\n';
   }
 
-  [[nodiscard]] std::string argument(const Arg& arg) const {
-    switch (arg.kind) {
-      case Arg::number:
-        return arg.symbols != nullptr ? arg.symbols->spell(arg.value) : number(arg.value);
-      case Arg::null:
-        return "NULL";
-      case Arg::context:
-        return "context";
-      case Arg::device:
-        return "device";
-      case Arg::slot:
-        return names_[arg.index] + (arg.value == 0 ? "" : " + " + number(arg.value));
-      case Arg::slot_out:
-        return '&' + names_[arg.index];
-      case Arg::slots:
-      case Arg::sizes: {
-        std::vector<std::string> items;
-        for (const u64 word : plan_.words_of(arg)) {
-          items.push_back(arg.kind == Arg::slots ? names_[word] : number(word));
-        }
-        return fmt::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
-                           fmt::join(items, ", "));
-      }
-      case Arg::bytes:
-        return fmt::format("BYTES({}, {})", arg.value, content(plan_.pieces[arg.index].content));
-      case Arg::scratch:
-        return "SIZES(0)";
-      case Arg::on_event:
-        return "on_event";
-      case Arg::on_event_ask:
-        return "on_event_ask";
-      case Arg::on_destroy:
-        return "on_destroy";
+  template <typename CallOrCheck>
+  [[nodiscard]] std::vector<std::string> arguments(const CallOrCheck& call) const {
+    std::vector<std::string> texts;
+    for (const Arg& arg : plan_.args_of(call)) {
+      const bool as_number =
+          arg.kind != Arg::number && (call.function->pointers >> texts.size() & 1) == 0;
+      const std::string text = spell(plan_, names_, arg);
+      texts.push_back(as_number ? fmt::format("(uintptr_t)({})", text) : text);
     }
-    return {};
+    return texts;
   }
 
   // As in the executor, but the reproducer learns only when it runs whether there is a gate.
@@ -152,15 +113,14 @@ class Writer {
          symbols::status.spell(static_cast<u64>(leeway.status)), meanings.at(leeway.kind));
   }
   void put(const step::Call& call) {
-    std::vector<std::string> args;
-    for (const Arg& arg : plan_.args_of(call)) args.push_back(argument(arg));
+    std::vector<std::string> args = arguments(call);
     if (call.gate != step::Gate::none) close_gate(call, args);
     if (call.function->creates) args.emplace_back("&status");
     std::string status = fmt::format("{}({})", call.function->name, fmt::join(args, ", "));
     if (call.function->creates)
       status = fmt::format("({} = {}, status)", names_[call.result], status);
     const auto code = [&](std::size_t i) {
-      return symbols::status.spell(static_cast<u64>(rule_of(call.defect).codes[i]));
+      return symbols::status.spell(static_cast<u64>(call.mistake->codes[i]));
     };
     if (const Slot object = plan_.args_of(call).front().index;
         call.references != 0 && event_references_[object] > 0) {
@@ -168,7 +128,7 @@ class Writer {
       if (event_references_[object] == 0) line("forget({});", names_[object]);
     }
     put(call.leeway);
-    if (call.defect != Defect::none) {
+    if (call.mistake != &mistake::none) {
       line("REFUSED({}, {}, {});", status, code(0), code(1));
     } else if (call.function->enqueues) {
       const Slot event = plan_.args_of(call).back().index;
@@ -177,34 +137,39 @@ class Writer {
     } else {
       line("CHECK({});", status);
     }
+    const Arg& last = plan_.args_of(call).back();
+    for (const Slot made : {call.result, last.kind == Arg::slot_out ? last.index : 0}) {
+      if (made != 0)
+        line("expect_result(\"{}\", returned, {});", call.function->name, names_[made]);
+    }
     if (call.gate != step::Gate::none) line("open_gate();");
-    // These may never be used again.
-    const bool unreleased = call.result != 0 && (call.defect != Defect::none || plan_.disposable);
-    if (unreleased || plan_.slots[call.result].kind == SlotKind::mapping)
-      line("(void){};", names_[call.result]);
   }
-  void put(const step::ReleaseIfCreated& release) {
-    line("if ({0}) CHECK(clReleaseMemObject({0}));", names_[release.buffer]);
+  void put(const step::Check& check) {
+    line("EXPECT({}, {});", check.function->name, fmt::join(arguments(check), ", "));
+  }
+  void put(const step::ReleaseIfCreated& created) {
+    line("if ({0}) CHECK({1}({0}));", names_[created.object],
+         plan_.slots[created.object].kind->release->name);
   }
   void put(const step::GetKernel& get) {
     if (std::ranges::count(out_.kernels, get.kernel) == 0) out_.kernels.push_back(get.kernel);
-    if (get.kernel.family == Family::device_enqueue)
-      line("create_device_queue({});", device_queue_bytes);
+    if (get.kernel.program->needs_device_queue) line("create_device_queue(context);");
     line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot],
          std::ranges::find(out_.kernels, get.kernel) - out_.kernels.begin(), get.fresh, get.group);
   }
   void put(const step::Allocate& allocate) {
     sizes_[allocate.host] = allocate.size;
-    line("{} = host_array({}, {});", names_[allocate.host], number(allocate.size), allocate.skew);
+    line("{} = host_array({}, {});", names_[allocate.host], spell_number(allocate.size),
+         allocate.skew);
   }
   void put(const step::Free& free) {
     line("{}({}, {});", lent_[free.host] ? "check_guards" : "discard", names_[free.host],
-         number(sizes_[free.host]));
+         spell_number(sizes_[free.host]));
   }
   void put(const step::Lend& lend) { lent_[lend.host] = true; }
   void put(const step::Store& store) {
-    line("store({}, {}, {}, {});", names_[store.pointer], number(store.piece.begin),
-         number(store.piece.size), content(store.piece.content));
+    line("store({}, {}, {}, {});", names_[store.pointer], spell_number(store.piece.begin),
+         spell_number(store.piece.size), spell(store.piece.content));
   }
   void put(const step::Expect& expect) {
     const std::string what = expect.offset == max_u64 ? "a rectangle of " + names_[expect.buffer]
@@ -216,7 +181,7 @@ class Writer {
       const std::size_t times = recurrences(pieces, group);
       if (times < 3) {
         line("expect(\"{}\", {}, {}, {}, {});", what, names_[expect.pointer],
-             number(pieces[0].begin), number(pieces[0].size), content(pieces[0].content));
+             spell_number(pieces[0].begin), spell_number(pieces[0].size), spell(pieces[0].content));
         pieces = pieces.subspan(1);
         continue;
       }
@@ -224,53 +189,16 @@ class Writer {
       for (std::size_t i = 0; i < group; ++i) {
         const Piece& next = pieces[i + group];
         line("  expect(\"{}\", {}, {} + i * {}, {}, {});", what, names_[expect.pointer],
-             number(pieces[i].begin), number(next.begin - pieces[i].begin), number(next.size),
-             content(pieces[i].content, fmt::format(" + i * {}", phase_step(pieces[i], next))));
+             spell_number(pieces[i].begin), spell_number(next.begin - pieces[i].begin),
+             spell_number(next.size),
+             spell(pieces[i].content, fmt::format(" + i * {}", phase_step(pieces[i], next))));
       }
       line("}}");
       pieces = pieces.subspan(group * times);
     }
   }
-  void put(const step::ExpectPointer& expect) {
-    line("EXPECT_EQUAL({} - {}, {});", names_[expect.pointer], names_[expect.host],
-         number(expect.offset));
-  }
-  void put(const step::ExpectAnswer& expect) {
-    const std::string mask =
-        expect.ignored_bits == 0 ? "" : fmt::format(" & ~{}ull", expect.ignored_bits);
-    line("EXPECT_EQUAL(ANSWER({}, {}, {}, {}){}, (uintptr_t)({}){});", expect.function->name,
-         names_[expect.object], symbols::name.spell(expect.name), expect.size, mask,
-         argument(expect.expected), mask);
-  }
-  void put(const step::ExpectState& expect) {
-    const std::string& event = names_[expect.event];
-    if (expect.state == step::State::held) line("expect_held({});", event);
-    if (expect.state == step::State::incomplete) line("expect_incomplete({});", event);
-    if (expect.state == step::State::complete)
-      line("EXPECT_EQUAL(state_of({}), CL_COMPLETE);", event);
-    if (expect.state == step::State::terminated) line("EXPECT_EQUAL(state_of({}) < 0, 1);", event);
-  }
-  void put(const step::Poll& poll) { line("poll_until_complete({});", names_[poll.event]); }
-  void put(const step::ExpectTimes& expect) {
-    line("expect_times({}, {:d}, {});", names_[expect.event], expect.ordered,
-         names_[expect.earlier]);
-  }
-  void put(const step::ExpectCallback& expect) {
-    const std::string& record = names_[expect.callback];
-    if (expect.status < 0) {
-      line("EXPECT_EQUAL(await_callback({}) < 0, 1);", record);
-    } else {
-      line("expect_callback({}, {});", record,
-           symbols::execution_status.spell(static_cast<u64>(expect.status)));
-    }
-    if (expect.after != 0)
-      line("EXPECT_EQUAL({}->turn < {}->turn, 1);", names_[expect.after], record);
-  }
-  void put(const step::ExpectNoCallback& expect) {
-    line("EXPECT_EQUAL({}->calls, 0);", names_[expect.callback]);
-  }
-  void put(const step::ExpectReport& expect) {
-    line("check_report({}, {}, {:d});", names_[expect.host], expect.items, expect.from_device);
+  void put(const step::AwaitCallback& await) {
+    line("await_callback({});", names_[await.callback]);
   }
   void put(const step::Pause& pause) { line("pause_for({});", pause.microseconds); }
   void put(const step::Urge& urge) {

@@ -9,7 +9,7 @@ struct CSteps {
   std::vector<KernelId> kernels;
 };
 
-// The plan in C, in terms of the helpers in runtime.c.in.
+// The plan in C, in terms of runtime.c.in and the checks.
 CSteps c_steps(const PlannedCase& planned);
 
 }  // namespace clstress

@@ -163,7 +163,7 @@ void add_reach(Node body, const Summary& summary) {
     for (const std::string_view value : axis.values) element(values, "th", {}, value);
   }
   const Node rows = element(table, "tbody");
-  for (std::size_t op = 0; op < reach::operation_count; ++op) {
+  for (std::size_t op = 0; op < reach::operations().size(); ++op) {
     const Node row = element(rows, "tr");
     element(row, "th", {}, reach::operations()[op]->name);
     for (const ReachAxis& axis : reach_axes()) {

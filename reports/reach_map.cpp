@@ -4,17 +4,15 @@
 
 #include <sstream>
 
-#include "core/ops/ops.hpp"
-
 namespace clstress {
 namespace {
 
-constexpr std::size_t cells_per_operation = reach::cell_count / reach::operation_count;
+using reach::cells_per_operation;
 
 bool is_possible(const reach::Cell& cell) {
   const OpKind* kind = reach::operations()[cell.op];
-  // A migration starts where its buffer does, and no device allows a finer origin than this.
-  return kind != &op::migrate || cell.alignment >= reach::alignment_class(128);
+  // A whole object starts at its origin, and no device allows a finer one than this.
+  return kind->reach != Reach::whole_objects || cell.alignment >= reach::alignment_class(128);
 }
 
 template <typename Wanted>
@@ -42,7 +40,8 @@ std::span<const ReachAxis> reach_axes() {
 }
 
 Coverage total_coverage(std::span<const u64> counts) {
-  return gather(counts, 0, reach::cell_count, [](const reach::Cell&) { return true; });
+  return gather(counts, 0, reach::operations().size() * cells_per_operation,
+                [](const reach::Cell&) { return true; });
 }
 
 Coverage coverage_of(std::span<const u64> counts, std::size_t op, const ReachAxis& axis,
@@ -53,7 +52,7 @@ Coverage coverage_of(std::span<const u64> counts, std::size_t op, const ReachAxi
 
 std::vector<std::string> never_reached(std::span<const u64> counts) {
   std::vector<std::string> holes;
-  for (std::size_t op = 0; op < reach::operation_count; ++op) {
+  for (std::size_t op = 0; op < reach::operations().size(); ++op) {
     const std::string_view name = reach::operations()[op]->name;
     const auto own = counts.subspan(op * cells_per_operation, cells_per_operation);
     if (std::ranges::max(own) == 0) {
@@ -80,7 +79,7 @@ Json reach_to_json(std::span<const u64> counts) {
     json["axes"].push_back({{"name", axis.name}, {"values", axis.values}});
   }
   // One line per operation keeps thousands of counters from swamping the file.
-  for (std::size_t op = 0; op < reach::operation_count; ++op) {
+  for (std::size_t op = 0; op < reach::operations().size(); ++op) {
     json["counts"][std::string(reach::operations()[op]->name)] = fmt::format(
         "{}", fmt::join(counts.subspan(op * cells_per_operation, cells_per_operation), " "));
   }
@@ -89,7 +88,7 @@ Json reach_to_json(std::span<const u64> counts) {
 
 std::vector<u64> reach_from_json(const Json& json) {
   std::vector<u64> counts(reach::cell_count);
-  for (std::size_t op = 0; op < reach::operation_count; ++op) {
+  for (std::size_t op = 0; op < reach::operations().size(); ++op) {
     std::istringstream line(
         json.at("counts").value(std::string(reach::operations()[op]->name), ""));
     for (u64& count : std::span(counts).subspan(op * cells_per_operation, cells_per_operation)) {

@@ -1,7 +1,6 @@
 #include "triage/bug.hpp"
 
 #include "core/case/text.hpp"
-#include "core/ops/ops.hpp"
 #include "core/reduce/signature.hpp"
 
 namespace clstress {

@@ -1,6 +1,6 @@
 #include "triage/incident.hpp"
 
-#include "core/ops/ops.hpp"
+#include "core/api/object/object.hpp"
 #include "core/reduce/trigger.hpp"
 
 namespace clstress {
@@ -32,7 +32,7 @@ std::optional<PlannedCase> Incident::with_history(std::size_t count) const {
 }
 
 bool is_at_invalid_call(const Case& c, const Failure& failure) {
-  return failure.op < c.ops.size() && c.ops[failure.op][field::invalid] != 0;
+  return failure.op < c.ops.size() && c.ops[failure.op].is_invalid();
 }
 
 bool may_damage_process(const PlannedCase& planned, const Failure& failure) {

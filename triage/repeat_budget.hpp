@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/plan.hpp"
+#include "core/plan/plan.hpp"
 
 namespace clstress {
 

@@ -137,7 +137,7 @@ void Shrinker::settle(Specimen& specimen) {
     if (proves_common(specimen)) reduce(specimen, {.always_fresh = always_fresh});
     PlannedCase effect = specimen.planned;
     if (finds_race(specimen) || trials_.test(theory::refused_anyway, specimen) ||
-        trials_.test(theory::range_is_wrong, specimen, specimen.attempts)) {
+        trials_.test(theory::of_some_family, specimen, specimen.attempts)) {
       effect_ = std::move(effect);
       reduce(specimen, {});
     }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/ops/fields.hpp"
 #include "core/reduce/signature.hpp"
 #include "core/reduce/steering.hpp"
 #include "triage/evidence.hpp"
@@ -77,7 +76,7 @@ class Triage {
     const std::string& site = start.failure.site;
     // After an invalid call, it is the call and the mistake that tell bugs apart.
     const bool after_mistake = std::ranges::any_of(start.planned.c.ops, [&](const Op& op) {
-      return op[field::invalid] != 0 && op.origin <= start.failure.op + 1;
+      return op.is_invalid() && op.origin <= start.failure.op + 1;
     });
     const bool own_site = !site.empty() && site == incident_.failure.site && !after_mistake &&
                           !bug_at_site(bugs_, site);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/api/event/simpler.hpp"
 #include "core/reduce/causes.hpp"
 #include "core/worker/case_runner.hpp"
 #include "triage/incident.hpp"

@@ -1,5 +1,7 @@
 #include "core/case/case.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace clstress {
@@ -9,8 +11,19 @@ Op::Op(const OpKind& op_kind, std::initializer_list<Setting> settings) : kind(&o
   for (const Setting& setting : settings) set(*setting.field, setting.value);
 }
 
-std::size_t op_index(const OpKind& kind) {
-  return static_cast<std::size_t>(std::ranges::find(op_kinds(), &kind) - op_kinds().begin());
+std::size_t Op::position_of(const Field& field) const {
+  const int at = kind->position(field);
+  if (at < 0) throw std::logic_error(fmt::format("{} has no field {}", kind->name, field.name));
+  return static_cast<std::size_t>(at);
+}
+
+Id Op::defines(const ObjectKind& object) const {
+  Id defined = 0;
+  each([&](const Field& field, u64 value) {
+    if (field.type == FieldType::definition && field.object == &object)
+      defined = static_cast<Id>(value);
+  });
+  return defined;
 }
 
 Id highest_id(const Case& c) {

@@ -5,46 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "core/case/field.hpp"
+#include "core/case/fields.hpp"
+#include "core/schema/family.hpp"
 
 namespace clstress {
 
-class Model;
-struct Op;
-
-inline constexpr std::size_t max_fields = 22;
 inline constexpr std::size_t max_operations = 100'000;
 inline constexpr std::size_t max_wait_list = 4096;
 inline constexpr u64 max_repeat = 1'000'000;
 
-// Everything that defines an operation. `lower` rejects an illegal use, applies the effect to the
-// model, and adds the driver calls and checks that the executor runs and the reproducer prints.
-struct OpKind {
-  std::string_view name;
-  std::span<const Field* const> fields;
-  void (*lower)(Model&, const Op&);
-
-  [[nodiscard]] int position(const Field& field) const {
-    for (std::size_t i = 0; i < fields.size(); ++i) {
-      if (fields[i] == &field) return static_cast<int>(i);
-    }
-    return -1;
-  }
-};
-
-template <typename... Fields>
-constexpr std::array<const Field*, sizeof...(Fields)> field_list(const Fields&... fields) {
-  static_assert(sizeof...(Fields) <= max_fields);
-  return {&fields...};
-}
-
-// Every operation, simplest first.
-std::span<const OpKind* const> op_kinds();
-std::size_t op_index(const OpKind& kind);
-
 struct Setting {
   template <typename Value>
   Setting(const Field& which, Value to) : field(&which), value(static_cast<u64>(to)) {}
+  Setting(const Field& which, const Mistake& to) : field(&which), value(mistake_index(to)) {}
   const Field* field;
   u64 value;
 };
@@ -66,11 +39,25 @@ struct Op {
   }
   [[nodiscard]] Id id(const Field& field) const { return as<Id>(field); }
 
-  // Setting a field that this kind lacks does nothing.
+  [[nodiscard]] const Mistake& mistake() const { return *mistakes()[(*this)[field::invalid]]; }
+  [[nodiscard]] bool is_invalid() const { return (*this)[field::invalid] != 0; }
+  // The same by role: a role that this kind lacks reads as 0.
+  u64 operator[](const Field* role) const { return role != nullptr ? (*this)[*role] : 0; }
+  // The object of that kind that the operation defines, or 0.
+  [[nodiscard]] Id defines(const ObjectKind& object) const;
+  // What its offsets and its size must be multiples of.
+  [[nodiscard]] u64 unit() const { return kind->unit != nullptr ? kind->unit(*this) : 1; }
+
+  // Throws std::logic_error if this kind lacks the field.
   template <typename Value>
-  Op& set(const Field& field, Value value) {
-    if (const int at = kind->position(field); at >= 0) values[at] = static_cast<u64>(value);
+  Op& set(const Field& field, const Value& value) {
+    values[position_of(field)] = Setting(field, value).value;
     return *this;
+  }
+  // For code that works on operations of several kinds.
+  template <typename Value>
+  Op& set_if_present(const Field* field, const Value& value) {
+    return field != nullptr && has(*field) ? set(*field, value) : *this;
   }
 
   // Calls visit(field, value) for each field.
@@ -88,6 +75,9 @@ struct Op {
   std::vector<Id> events;
   // Where the operation came from: its line in a file, or its place before shrinking. 0: nowhere.
   u32 origin = 0;
+
+ private:
+  [[nodiscard]] std::size_t position_of(const Field& field) const;
 };
 
 // Plain data: no handles, and no contents beyond a seed and a style.

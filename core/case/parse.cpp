@@ -10,8 +10,6 @@
 namespace clstress {
 namespace {
 
-constexpr auto object_words = words("object", "queue", "buffer", "event", "mapping");
-
 template <typename Items>
 std::string list_names(const Items& items) {
   std::string out;
@@ -55,7 +53,7 @@ class Parser {
  private:
   struct Named {
     Id id;
-    ObjectKind kind;
+    const ObjectKind* kind;
     u32 line;
   };
 
@@ -116,7 +114,7 @@ class Parser {
     return static_cast<u64>(found - field.choices.begin());
   }
 
-  Id define(std::string_view name, ObjectKind kind) {
+  Id define(std::string_view name, const ObjectKind* kind) {
     const auto id = static_cast<Id>(objects_.size());
     if (!objects_.emplace(name, Named{id, kind, line_}).second) {
       fail(fmt::format("the name '{}' is already taken", printable(name)));
@@ -124,11 +122,11 @@ class Parser {
     return id;
   }
 
-  [[nodiscard]] Id find(std::string_view name, ObjectKind kind) const {
-    const std::string_view wanted = object_words[static_cast<std::size_t>(kind)];
+  [[nodiscard]] Id find(std::string_view name, const ObjectKind* kind) const {
+    const std::string_view wanted = kind != nullptr ? kind->name : "object";
     const auto found = objects_.find(name);
     if (found == objects_.end() || found->second.line == line_ ||
-        (kind != ObjectKind::any && found->second.kind != kind)) {
+        (kind != nullptr && !found->second.kind->is_a(*kind))) {
       fail(fmt::format("no {} named '{}' is defined above", wanted, printable(name)));
     }
     return found->second.id;
@@ -138,8 +136,8 @@ class Parser {
     const std::string_view text = word();
     if (text.empty() || rest_.starts_with('=')) fail(fmt::format("{} has no value", field.name));
     if (field.type == FieldType::events) {
-      op.events.push_back(find(text, ObjectKind::event));
-      while (accept(',')) op.events.push_back(find(word(), ObjectKind::event));
+      op.events.push_back(find(text, &object::event));
+      while (accept(',')) op.events.push_back(find(word(), &object::event));
       if (op.events.size() > max_wait_list) {
         fail(fmt::format("{} lists more than the limit of {} events", field.name, max_wait_list));
       }
@@ -188,7 +186,7 @@ class Parser {
   std::string_view source_;
   u32 line_ = 1;
   std::string_view rest_;
-  std::unordered_map<std::string_view, Named> objects_{{"main", {0, ObjectKind::queue, 0}}};
+  std::unordered_map<std::string_view, Named> objects_{{"main", {0, &object::queue, 0}}};
 };
 
 }  // namespace

@@ -32,15 +32,13 @@ void append_op(std::string& out, const Op& op, const std::vector<std::string>& n
 }  // namespace
 
 std::vector<std::string> object_names(const Case& c) {
-  constexpr std::string_view prefixes = "?qbem";
   std::vector<std::string> names(highest_id(c) + 1);
   names[0] = "main";
-  std::array<u32, prefixes.size()> counts{};
+  Numbering numbering;
   for (const Op& op : c.ops) {
     op.each([&](const Field& field, u64 value) {
       if (field.type != FieldType::definition || value == 0) return;
-      const auto kind = static_cast<std::size_t>(field.object);
-      names[value] = prefixes[kind] + std::to_string(counts[kind]++);
+      names[value] = numbering.next(field.object->prefix);
     });
   }
   return names;

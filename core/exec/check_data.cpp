@@ -1,4 +1,5 @@
-// The executor's checks of bytes: contents, guards, pointers and the probe's report.
+// The executor's checks of bytes: contents and guards. They compare with the data table, which a
+// reproducer computes byte by byte.
 #include <fmt/format.h>
 
 #include <bit>
@@ -77,40 +78,6 @@ void Executor::perform(const step::Expect& expect) {
          "Buffer Objects, and Memory Consistency Model: a buffer holds what the commands ordered "
          "before put there, and no command touches bytes outside its region");
   }
-}
-
-void Executor::perform(const step::ExpectPointer& expect) {
-  const auto distance = value<const u8*>(expect.pointer) - value<const u8*>(expect.host);
-  if (static_cast<u64>(distance) == expect.offset) return;
-  fail({FailureKind::wrong_data, "map-pointer"},
-       fmt::format("the pointer {}", name(expect.pointer)),
-       fmt::format("host_ptr + {}", expect.offset), fmt::format("host_ptr + {}", distance),
-       "Mapping Buffer Objects: with CL_MEM_USE_HOST_PTR the mapped pointer derives from host_ptr");
-}
-
-void Executor::perform(const step::ExpectReport& expect) {
-  const u32* words = value<const u32*>(expect.host);
-  bytes_checked_ += (report::counts + expect.items) * sizeof(u32);
-  for (u32 check = 0; check < report::checks.size(); ++check) {
-    if ((words[report::failed] >> check & 1) == 0) continue;
-    const u32* detail = words + report::details + check * report::detail_words;
-    const auto number = [&](u32 at) {
-      return std::to_string(u64{detail[at + 1]} << 32 | detail[at]);
-    };
-    fail({FailureKind::wrong_data, std::string(report::checks[check])},
-         fmt::format("{}({}) in a work-item", report::checks[check], detail[0]), number(1),
-         number(3), "OpenCL C, Work-Item Functions; Mapping Work-items Onto an ND-range");
-  }
-  const u32 runs = expect.from_device ? words[report::launches] : 1;
-  const std::span counts(words + report::counts, expect.items);
-  const auto wrong = std::ranges::find_if(counts, [&](u32 count) { return count != runs; });
-  if (wrong != counts.end()) {
-    fail({FailureKind::wrong_data, "work-item-runs"},
-         fmt::format("how often work-item {} of {} ran", wrong - counts.begin(), expect.items),
-         std::to_string(runs), std::to_string(*wrong),
-         "Executing Kernels: a launch runs each work-item of its range exactly once");
-  }
-  if (runs == 0) throw Stop{Verdict::undecided("the device refused every enqueue_kernel")};
 }
 
 }  // namespace clstress

@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "core/case/text.hpp"
+#include "core/plan/checks.hpp"
 
 namespace clstress {
 namespace {
@@ -31,60 +32,26 @@ class KeepSignalHandlers {
   std::array<struct sigaction, signals.size()> before_{};
 };
 
-// The numbers in "OpenCL 3.0 and more".
-std::pair<u32, u32> version_of(const std::string& text) {
-  if (text.size() < 10) return {1, 0};
-  return {static_cast<u32>(text[7] - '0'), static_cast<u32>(text[9] - '0')};
-}
-
-template <typename T>
-T ask(const cl::Device& device, cl_device_info name) {
-  T value{};
-  device.getInfo(name, &value);
-  return value;
-}
-
 DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   DeviceInfo info;
   info.name = device.getInfo<CL_DEVICE_NAME>();
   info.platform = platform.getInfo<CL_PLATFORM_NAME>();
   info.driver_version = device.getInfo<CL_DRIVER_VERSION>();
   info.version = device.getInfo<CL_DEVICE_VERSION>();
-  std::tie(info.major_version, info.minor_version) =
-      std::min(version_of(info.version), version_of(platform.getInfo<CL_PLATFORM_VERSION>()));
-  info.address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>();
-  info.max_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  info.global_memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-  info.base_alignment = std::max<u64>(device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1);
-  info.max_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
-  auto local = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
-  local.resize(3, 1);
-  std::ranges::copy(local, info.max_local.begin());
-  info.timer_resolution = device.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>();
-  info.cpu = (device.getInfo<CL_DEVICE_TYPE>() & ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) ==
-             CL_DEVICE_TYPE_CPU;
-  info.simulator = info.blocking_flush = info.platform == "Oclgrind";
-  info.recompiles = info.platform == "Portable Computing Language";
-
-  const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
-  const auto has = [&](std::string_view name) {
-    return extensions.find(name) != std::string::npos;
-  };
-  const bool full = device.getInfo<CL_DEVICE_PROFILE>() == "FULL_PROFILE";
-  info.kernels = device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0 &&
-                 device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != 0 && (full || has("cles_khr_int64"));
-  info.doubles = has("cl_khr_fp64");
-  info.out_of_order = (ask<cl_command_queue_properties>(device, CL_DEVICE_QUEUE_PROPERTIES) &
-                       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-  info.non_uniform = info.device_enqueue = info.major_version == 2;
-  if (info.major_version >= 3) {
-    info.non_uniform = ask<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0;
-    info.device_enqueue = ask<cl_bitfield>(device, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) != 0;
-  }
+  direct_checks_at({device, info});
+  for (const Capability* capability : capabilities())
+    info.set(*capability, capability->measure.evaluate());
   return info;
 }
 
 }  // namespace
+
+void direct_checks_at(const Device& device) {
+  const cl::Platform platform(device.handle.getInfo<CL_DEVICE_PLATFORM>());
+  c::device = device.handle();
+  c::opencl_version = std::min(c::version_in(device.info.version.c_str()),
+                               c::version_in(platform.getInfo<CL_PLATFORM_VERSION>().c_str()));
+}
 
 std::vector<Device> list_devices() {
   const KeepSignalHandlers keep;

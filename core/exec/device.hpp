@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/model/needs.hpp"
+#include "core/schema/capability.hpp"
 
 namespace clstress {
 
@@ -19,6 +19,8 @@ struct Device {
 
 // Loads the drivers, so only a worker may call it. Throws NoDevice if there are none.
 std::vector<Device> list_devices();
+// Checks and measures work on one device, as a reproducer does.
+void direct_checks_at(const Device& device);
 
 // The files of the drivers that the loader has found.
 std::vector<std::string> driver_libraries();

@@ -6,6 +6,8 @@
 #include <thread>
 
 #include "core/case/case.hpp"
+#include "core/model/mistakes.hpp"
+#include "core/plan/capabilities.hpp"
 
 namespace clstress {
 namespace {
@@ -13,28 +15,16 @@ namespace {
 constexpr std::size_t max_sessions = 200;
 constexpr std::size_t scratch_alignment = 128;
 
-void note_call(cl_int status, void* data) {
-  static std::atomic<u64> turns = 0;
-  auto& record = *static_cast<Executor::CallbackRecord*>(data);
-  record.status = status;
-  record.turn = ++turns;
-  ++record.calls;
-  record.calls.notify_all();
-}
-void CL_CALLBACK on_event(cl_event /*event*/, cl_int status, void* data) {
-  note_call(status, data);
-}
-void CL_CALLBACK on_event_ask(cl_event event, cl_int status, void* data) {
-  cl_int now = 0;
-  clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof now, &now, nullptr);
-  note_call(status, data);
-}
-void CL_CALLBACK on_destroy(cl_mem /*buffer*/, void* data) { note_call(CL_COMPLETE, data); }
 void CL_CALLBACK end_loan(cl_mem /*buffer*/, void* block) {
   static_cast<HostBlock*>(block)->lent.store(false, std::memory_order_release);
 }
 
 u64 word(const void* pointer) { return reinterpret_cast<u64>(pointer); }
+
+cl_int release(const ObjectKind& kind, void* handle) {
+  const u64 argument = word(handle);
+  return kind.release->invoke(&argument, handle);
+}
 
 }  // namespace
 
@@ -65,12 +55,7 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
       pulse_.step.store(0, std::memory_order_relaxed);
       pulse_.enter(Pulse::running);
       plan_ = &plan;
-      try {
-        run_once();
-      } catch (const SetupError& error) {
-        log_ = error.log;
-        judge(error.function, error.status);
-      }
+      run_once();
     }
   } catch (Stop& stop) {
     verdict = std::move(stop.verdict);
@@ -92,6 +77,23 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 }
 
 void Executor::run_once() {
+  try {
+    run_steps();
+  } catch (CheckFailed& found) {
+    fail(std::move(found.symptom), std::move(found.where), std::move(found.expected),
+         std::move(found.actual), found.rule);
+  } catch (const CallFailed& error) {
+    log_ = error.log;
+    judge(error.function, error.status);
+  } catch (const CommandTerminated& command) {
+    excuse_termination(command.status);
+    judge("a-command", command.status);
+  } catch (Undecided& why) {
+    throw Stop{Verdict::undecided(std::move(why.reason))};
+  }
+}
+
+void Executor::run_steps() {
   commands_ = 0;
   variables_.clear();
   if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_);
@@ -101,7 +103,7 @@ void Executor::run_once() {
   variables_.resize(plan_->slots.size());
   for (Slot slot = 0; slot < variables_.size(); ++slot) {
     variables_[slot].kind = plan_->slots[slot].kind;
-    if (variables_[slot].kind == SlotKind::callback) {
+    if (variables_[slot].kind == &object::callback) {
       variables_[slot].value = &records_.emplace_back();
     }
   }
@@ -126,28 +128,23 @@ bool Executor::abandon() {
   pulse_.enter(Pulse::clearing_up);
   unfinished_ = false;
   abandoned_records_ = records_.size();
-  const auto each_live = [&](SlotKind kind, auto act) {
+  const auto each_live = [&](const ObjectKind* kind, auto act) {
     for (const Variable& variable : variables_) {
       if (variable.kind == kind && variable.references > 0)
         act(variable.value, variable.references);
     }
   };
-  const auto release = [&]<typename Handle>(SlotKind kind, cl_int (*function)(Handle)) {
-    each_live(kind, [&](void* handle, int references) {
-      while (references-- > 0) function(static_cast<Handle>(handle));
-    });
-  };
   bool drained = session_ == shared_;
   if (drained) {
     for (const Variable& variable : variables_) {
       if (variable.unset) clSetUserEventStatus(static_cast<cl_event>(variable.value), CL_COMPLETE);
-      if (variable.kind == SlotKind::queue && variable.references == 0 &&
+      if (variable.kind == &object::queue && variable.references == 0 &&
           variable.value != nullptr && variable.value != session_->queue()) {
         drained = false;
       }
     }
     clFlush(session_->queue());
-    each_live(SlotKind::queue,
+    each_live(&object::queue,
               [](void* queue, int) { clFlush(static_cast<cl_command_queue>(queue)); });
     const auto finish = [&](void* queue, int /*references*/) {
       // An error here may be a termination, after which the context is of no more use.
@@ -155,12 +152,14 @@ bool Executor::abandon() {
       drained = usable = false;
       shared_ = nullptr;
     };
-    each_live(SlotKind::queue, finish);
+    each_live(&object::queue, finish);
     finish(session_->queue(), 1);
-    release(SlotKind::event, clReleaseEvent);
-    release(SlotKind::kernel, clReleaseKernel);
-    release(SlotKind::queue, clReleaseCommandQueue);
-    release(SlotKind::buffer, clReleaseMemObject);
+    for (const ObjectKind* kind : object_kinds()) {
+      each_live(kind, [&](void* handle, int references) {
+        if (kind->release == nullptr) return;
+        while (references-- > 0) release(*kind, handle);
+      });
+    }
   }
   for (Variable& variable : variables_) {
     if (!variable.block) continue;
@@ -188,34 +187,29 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
   throw Stop{std::move(verdict)};
 }
 
-void Executor::fail_without_object(std::string_view function, std::string_view object) const {
-  fail({FailureKind::wrong_status, fmt::format("{}-gives-NULL", function)},
-       fmt::format("{}, from {}", object, function), "an object", "NULL",
-       fmt::format("{}: a successful call returns a valid object", function));
-}
-
-void Executor::judge(std::string_view function, cl_int status, Defect defect, Leeway leeway) {
-  const DefectRule& rule = rule_of(defect);
-  const Leeway::Kind tolerated = leeway.of_status(status, device_.info.opencl_version());
-  if (rule.allows(status) || tolerated == Leeway::right) return;
-  if (status != CL_SUCCESS) excuse_status(function, status, tolerated);
-  std::string expected = spell(rule.codes[0]);
-  if (rule.codes[1] != rule.codes[0]) expected += " or " + spell(rule.codes[1]);
-  const std::string_view subject = is_wait_list_defect(defect) ? "enqueue" : function;
-  // A range that wraps is out of range, and may shrink to one that merely is.
-  const std::string_view mistake = rule_of(defect == Defect::wrap ? Defect::range : defect).name;
+void Executor::judge(std::string_view function, cl_int status, const Mistake& mistake,
+                     Leeway leeway) {
+  static_assert(+Leeway::right == c::RIGHT && +Leeway::advisory == c::ADVISORY &&
+                +Leeway::shortage == c::SHORTAGE);
+  const int meaning = c::meaning_of(status, mistake.codes[0], mistake.codes[1],
+                                    leeway.of_status(status, c::opencl_version));
+  if (meaning == c::RIGHT) return;
   const bool accepted = status == CL_SUCCESS;
-  const std::string detail =
-      defect == Defect::none ? fmt::format("{}-returns-{}", subject, spell(status))
-      : accepted             ? fmt::format("{}-accepts-{}", subject, mistake)
-                             : fmt::format("{}-{}-returns-{}", subject, mistake, spell(status));
-  const FailureKind kind =
-      tolerated == Leeway::advisory ? FailureKind::advisory : FailureKind::wrong_status;
-  fail({kind, detail}, fmt::format("the result of {}", function), expected, spell(status),
-       defect == Defect::none
-           ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
-           : fmt::format("{}, its list of errors: {}", function, rule.meaning),
-       accepted && (rule.dangerous || (!device_.info.cpu && defect != Defect::none)));
+  if (!accepted) excuse_status(function, status, meaning == c::SHORTAGE);
+  std::string expected = spell(mistake.codes[0]);
+  if (mistake.codes[1] != mistake.codes[0]) expected += " or " + spell(mistake.codes[1]);
+  const bool valid = &mistake == &mistake::none;
+  const std::string_view subject = mistake.of_wait_list ? "enqueue" : function;
+  const std::string_view made = mistake.general().name;
+  const std::string detail = valid ? fmt::format("{}-returns-{}", subject, spell(status))
+                             : accepted
+                                 ? fmt::format("{}-accepts-{}", subject, made)
+                                 : fmt::format("{}-{}-returns-{}", subject, made, spell(status));
+  fail({meaning == c::ADVISORY ? FailureKind::advisory : FailureKind::wrong_status, detail},
+       fmt::format("the result of {}", function), expected, spell(status),
+       valid ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
+             : fmt::format("{}, its list of errors: {}", function, mistake.meaning),
+       accepted && (mistake.dangerous || (!device_.info.has(capability::cpu) && !valid)));
 }
 
 u8* Executor::scratch(u64 size) {
@@ -256,14 +250,15 @@ u64 Executor::resolve(const Arg& arg) {
     }
     case Arg::scratch:
       return word(scratch(sizeof(u64)));
-    case Arg::on_event:
-      return reinterpret_cast<u64>(&on_event);
-    case Arg::on_event_ask:
-      return reinterpret_cast<u64>(&on_event_ask);
-    case Arg::on_destroy:
-      return reinterpret_cast<u64>(&on_destroy);
   }
   return 0;
+}
+
+std::array<u64, max_arguments> Executor::resolve(std::span<const Arg> args) {
+  std::array<u64, max_arguments> words;
+  scratch_used_ = 0;
+  for (std::size_t i = 0; i < args.size(); ++i) words[i] = resolve(args[i]);
+  return words;
 }
 
 // `words` are an enqueue call's: the queue comes first, and the wait list and the event last.
@@ -271,7 +266,7 @@ void Executor::close_gate(const step::Call& call, std::span<u64> words) {
   cl_int status = status_not_stored;
   gate_ = clCreateUserEvent(session_->context(), &status);
   judge("clCreateUserEvent", status);
-  if (gate_ == nullptr) fail_without_object("clCreateUserEvent", "a user event");
+  c::expect_result("clCreateUserEvent", status, gate_);
   const std::span<const Arg> args = plan_->args_of(call);
   for (std::size_t i = 0; i < args.size(); ++i) {
     if (args[i].blocks()) words[i] = CL_FALSE;
@@ -297,10 +292,8 @@ void Executor::open_gate() {
 
 void Executor::perform(const step::Call& call) {
   const std::span<const Arg> args = plan_->args_of(call);
-  std::array<u64, 16> words;
-  scratch_used_ = 0;
-  for (std::size_t i = 0; i < args.size(); ++i) words[i] = resolve(args[i]);
-  const bool gated = call.gate != step::Gate::none && !device_.info.cpu;
+  std::array words = resolve(args);
+  const bool gated = call.gate != step::Gate::none && !device_.info.has(capability::cpu);
   if (gated) close_gate(call, std::span(words).first(args.size()));
   void* result = nullptr;
   const cl_int status = call.function->invoke(words.data(), result);
@@ -308,10 +301,11 @@ void Executor::perform(const step::Call& call) {
 
   if (status == CL_SUCCESS) {
     if (call.references != 0) variables_[args.front().index].references += call.references;
-    if (call.function->name == "clSetUserEventStatus") variables_[args.front().index].unset = false;
+    if (call.function == &CLSTRESS_API(clSetUserEventStatus))
+      variables_[args.front().index].unset = false;
     if (call.result != 0) {
       variables_[call.result].value = result;
-      variables_[call.result].unset = variables_[call.result].kind == SlotKind::event;
+      variables_[call.result].unset = variables_[call.result].kind == &object::event;
     }
   }
   const Slot made = args.back().kind == Arg::slot_out ? args.back().index : call.result;
@@ -319,17 +313,28 @@ void Executor::perform(const step::Call& call) {
     variables_[made].references = 1;
     variables_[made].of_command = args.back().kind == Arg::slot_out;
   }
-  judge(call.function->name, status, call.defect, call.leeway);
+  judge(call.function->name, status, *call.mistake, call.leeway);
   if (gated) open_gate();
-  if (call.function->enqueues && call.defect == Defect::none) ++commands_;
-  if (status == CL_SUCCESS && made != 0 && variables_[made].value == nullptr) {
-    fail_without_object(call.function->name, name(made));
-  }
+  if (call.function->enqueues && call.mistake == &mistake::none) ++commands_;
+  if (made != 0) c::expect_result(call.function->name.data(), status, variables_[made].value);
 }
 
-void Executor::perform(const step::ReleaseIfCreated& release) {
-  if (std::exchange(variables_[release.buffer].references, 0) == 0) return;
-  judge("clReleaseMemObject", clReleaseMemObject(value<cl_mem>(release.buffer)));
+void Executor::perform(const step::Check& check) {
+  c::invocation = {plan_, plan_->args_of(check)};
+  void* unused = nullptr;
+  check.function->invoke(resolve(c::invocation.args).data(), unused);
+}
+
+void Executor::perform(const step::AwaitCallback& await) {
+  pulse_.phase.store(Pulse::awaiting_callback, std::memory_order_relaxed);
+  value<const c::callback*>(await.callback)->calls.wait(0);
+  pulse_.phase.store(Pulse::running, std::memory_order_relaxed);
+}
+
+void Executor::perform(const step::ReleaseIfCreated& created) {
+  Variable& variable = variables_[created.object];
+  if (std::exchange(variable.references, 0) == 0) return;
+  judge(variable.kind->release->name, release(*variable.kind, variable.value));
 }
 
 void Executor::perform(const step::GetKernel& get) {
@@ -363,7 +368,8 @@ void Executor::perform(const step::Pause& pause) {
 }
 
 void Executor::perform(const step::Urge& urge) {
-  if (!device_.info.blocking_flush) judge("clFlush", clFlush(value<cl_command_queue>(urge.queue)));
+  if (!device_.info.has(capability::blocking_flush))
+    judge("clFlush", clFlush(value<cl_command_queue>(urge.queue)));
 }
 
 void Executor::perform(const step::Hold& /*hold*/) { std::this_thread::sleep_for(hold_); }

@@ -6,7 +6,7 @@
 #include "core/exec/host_pool.hpp"
 #include "core/exec/session.hpp"
 #include "core/exec/verdict.hpp"
-#include "core/model/plan.hpp"
+#include "core/plan/checks.hpp"
 
 namespace clstress {
 
@@ -20,7 +20,7 @@ inline constexpr std::chrono::microseconds careful_hold{2000};
 // Runs plans on the real driver, in this process, and stops each at its first failure.
 class Executor {
  public:
-  // Throws SetupError.
+  // Throws CallFailed.
   Executor(Device device, Pulse& pulse);
 
   Verdict run(const Plan& plan, u64 repeat, std::chrono::microseconds hold);
@@ -28,12 +28,6 @@ class Executor {
   [[nodiscard]] const DeviceInfo& device() const { return device_.info; }
   // Since the last call.
   u64 take_bytes_checked() { return std::exchange(bytes_checked_, 0); }
-
-  struct CallbackRecord {
-    std::atomic<u32> calls = 0;
-    std::atomic<cl_int> status = 0;
-    std::atomic<u64> turn = 0;
-  };
 
  private:
   // Thrown to end a run.
@@ -45,33 +39,33 @@ class Executor {
     int references = 0;
     bool unset = false;       // a user event whose status is still to be set
     bool of_command = false;  // a command's event
-    SlotKind kind = SlotKind::none;
+    const ObjectKind* kind = nullptr;
     std::unique_ptr<HostBlock> block;
   };
 
   void run_once();
+  void run_steps();
   bool abandon();
   u8* scratch(u64 size);
   u64 resolve(const Arg& arg);
+  std::array<u64, max_arguments> resolve(std::span<const Arg> args);
   void close_gate(const step::Call& call, std::span<u64> words);
   void open_gate();
-  void judge(std::string_view function, cl_int status, Defect defect = Defect::none,
+  void judge(std::string_view function, cl_int status, const Mistake& mistake = mistake::none,
              Leeway leeway = {});
   [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
                          std::string actual, std::string_view rule, bool retire = false) const;
-  [[noreturn]] void fail_without_object(std::string_view function, std::string_view object) const;
   [[nodiscard]] std::string name(Slot slot) const { return slot_names(*plan_)[slot]; }
   template <typename T>
   [[nodiscard]] T value(Slot slot) const {
     return static_cast<T>(variables_[slot].value);
   }
-  cl_int status_of(Slot event);
-  void fail_command(cl_int status);
-  std::vector<cl_ulong> times_of(Slot event);
 
   // In executor.cpp.
   void perform(const step::Call& call);
-  void perform(const step::ReleaseIfCreated& release);
+  void perform(const step::Check& check);
+  void perform(const step::AwaitCallback& await);
+  void perform(const step::ReleaseIfCreated& created);
   void perform(const step::GetKernel& get);
   void perform(const step::Allocate& allocate);
   void perform(const step::Lend& lend);
@@ -80,21 +74,12 @@ class Executor {
   void perform(const step::Urge& urge);
   void perform(const step::Hold& hold);
   // In shortage.cpp. Each ends the run as inconclusive if the driver may have run short.
-  void excuse_status(std::string_view function, cl_int status, Leeway::Kind tolerated) const;
+  void excuse_status(std::string_view function, cl_int status, bool is_shortage) const;
   void excuse_termination(cl_int status) const;
   void excuse_late_shortage(bool terminated) const;
   // In check_data.cpp.
   void perform(const step::Free& free);
   void perform(const step::Expect& expect);
-  void perform(const step::ExpectPointer& expect);
-  void perform(const step::ExpectReport& expect);
-  // In check_events.cpp.
-  void perform(const step::ExpectAnswer& expect);
-  void perform(const step::ExpectState& expect);
-  void perform(const step::Poll& poll);
-  void perform(const step::ExpectTimes& expect);
-  void perform(const step::ExpectCallback& expect);
-  void perform(const step::ExpectNoCallback& expect);
 
   Device device_;
   Pulse& pulse_;
@@ -113,7 +98,7 @@ class Executor {
   cl_event gate_ = nullptr;
   bool unfinished_ = false;  // the variables are those of a run that stopped early
   // Those of abandoned runs stay, since their callbacks may still come.
-  std::deque<CallbackRecord> records_;
+  std::deque<c::callback> records_;
   std::size_t abandoned_records_ = 0;
   std::vector<std::unique_ptr<HostBlock>> lost_blocks_;
   // Details for the failure that is about to be thrown.

@@ -6,7 +6,7 @@
 #include <bit>
 #include <ranges>
 
-#include "core/model/content.hpp"
+#include "core/plan/content.hpp"
 
 namespace clstress {
 namespace {

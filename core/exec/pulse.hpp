@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/case/field.hpp"
+#include "core/schema/field.hpp"
 
 namespace clstress {
 

@@ -4,18 +4,11 @@
 
 #include "core/exec/device.hpp"
 #include "core/exec/pulse.hpp"
-#include "core/kernels/kernels.hpp"
+#include "core/plan/check_support.hpp"
 
 namespace clstress {
 
-// A call of our own failed while setting up, or while building a kernel.
-struct SetupError {
-  std::string_view function;
-  cl_int status;
-  std::string log = {};
-};
-
-// What outlives a case: a context, its main queue, and the kernels built so far. Throws SetupError.
+// What outlives a case: a context, its main queue, and the kernels built so far. Throws CallFailed.
 class Session {
  public:
   explicit Session(const Device& device);
@@ -31,17 +24,17 @@ class Session {
   [[nodiscard]] cl_context context() const { return context_(); }
   [[nodiscard]] cl_command_queue queue() const { return queue_(); }
   // Whether the context's error callback has told of a shortage since the last call.
-  bool take_shortage() { return shortage_.exchange(false); }
+  bool take_shortage() { return shortage_.exchange(0) != 0; }
 
  private:
-  cl::Program build(Family family);
+  cl::Program build(const Program& program);
 
   const Device& device_;
-  std::atomic<bool> shortage_ = false;
+  std::atomic_int shortage_ = 0;
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::DeviceCommandQueue device_queue_;
-  std::array<cl::Program, family_count> programs_;
+  std::map<const Program*, cl::Program> programs_;
   std::map<KernelId, Kernel> kernels_;
 };
 

@@ -8,19 +8,10 @@
 namespace clstress {
 namespace {
 
-bool is_shortage(cl_int status) {
-  return status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
-         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE;
-}
-
 Verdict shortage(std::string reason, bool late) {
   Verdict verdict = Verdict::undecided(std::move(reason));
   verdict.retire = late;
   return verdict;
-}
-
-Verdict ended_with(cl_int status) {
-  return shortage("a command ended with " + spell(status), true);
 }
 
 // Whether the step has commands run, so that its error may be that of any of them.
@@ -35,16 +26,16 @@ bool runs_commands(const Plan& plan, const Step* step) {
 
 }  // namespace
 
-void Executor::excuse_status(std::string_view function, cl_int status,
-                             Leeway::Kind tolerated) const {
+void Executor::excuse_status(std::string_view function, cl_int status, bool is_shortage) const {
   excuse_late_shortage(status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  if (!is_shortage(status) && tolerated != Leeway::shortage) return;
+  if (!is_shortage) return;
   throw Stop{shortage(fmt::format("{} returned {}", function, spell(status)),
                       runs_commands(*plan_, step_))};
 }
 
 void Executor::excuse_termination(cl_int status) const {
-  if (is_shortage(status)) throw Stop{ended_with(status)};
+  if (c::shortage_named(status) != nullptr)
+    throw Stop{shortage("a command ended with " + spell(status), true)};
   excuse_late_shortage(true);
 }
 
@@ -52,22 +43,15 @@ void Executor::excuse_termination(cl_int status) const {
 void Executor::excuse_late_shortage(bool terminated) const {
   // What a user event terminates may have any negative status.
   if (commands_ == 0 || plan_->terminates(op_)) return;
-  u64 seen = 0;
+  std::vector<cl_event> events;
   for (const Variable& variable : variables_) {
-    if (!variable.of_command || variable.references <= 0) continue;
-    cl_int status = CL_QUEUED;
-    clGetEventInfo(static_cast<cl_event>(variable.value), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                   sizeof status, &status, nullptr);
-    if (is_shortage(status)) throw Stop{ended_with(status)};
-    terminated |= status < 0;
-    ++seen;
+    if (variable.of_command && variable.references > 0)
+      events.push_back(static_cast<cl_event>(variable.value));
   }
-  if (session_->take_shortage()) throw Stop{shortage("the context reported a shortage", true)};
-  // Only the first command to be terminated need say why.
-  if (terminated && seen < commands_) {
-    throw Stop{
-        shortage("a command was terminated, perhaps after one with no event ran short", true)};
-  }
+  events.resize(std::max<u64>(events.size(), commands_));
+  const char* reason = c::late_shortage(events.data(), events.size(), terminated ? 1 : 0,
+                                        session_->take_shortage() ? 1 : 0);
+  if (reason != nullptr) throw Stop{shortage(reason, true)};
 }
 
 }  // namespace clstress

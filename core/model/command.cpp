@@ -1,7 +1,5 @@
 #include "core/model/command.hpp"
 
-#include "core/ops/fields.hpp"
-
 namespace clstress {
 
 Command::Command(Model& model, const Op& op, cl_command_type type)
@@ -29,7 +27,10 @@ Command::Command(Model& model, const Op& op, cl_command_type type)
   start_gates_ = past_.explicit_gates;
 }
 
-void Command::use(const Buffer& buffer, u64 offset, u64 size, bool writing) {
+void Command::use(const Region& region, bool writing) {
+  const Memory& buffer = *region.memory;
+  const u64 offset = region.rect.begin();
+  const u64 size = region.rect.bytes();
   Facts& facts = model_.facts;
   if (use_count_ == 0) {
     facts.mem_flags = static_cast<u32>(buffer.flags);
@@ -45,9 +46,16 @@ void Command::use(const Buffer& buffer, u64 offset, u64 size, bool writing) {
       buffer.storage, {buffer.origin, buffer.origin + buffer.size, writing}, false};
 }
 
-void Command::maps(const Buffer& buffer, u64 offset, u64 size, bool writable) {
-  use(buffer, offset, size, writable);
-  uses_[use_count_ - 1] = {buffer.storage, {0, model_.storage(buffer).size, writable}, true};
+void Command::does(const Effect& effect) {
+  writes(effect.target);
+  if (effect.source.memory != nullptr) reads(effect.source);
+  also(effect);
+}
+
+void Command::maps(const Region& region, bool writable) {
+  use(region, writable);
+  const u32 storage = region.memory->storage;
+  uses_[use_count_ - 1] = {storage, {0, model_.storages[storage].size, writable}, true};
 }
 
 Arg Command::blocks(bool blocking) {
@@ -83,12 +91,19 @@ Stamp Command::next_stamp() const {
   return {chain, chain < lengths.size() ? lengths[chain] + 1 : 1};
 }
 
-void Command::inject_null(std::span<Arg> args, Defect defect, bool (*fits)(SlotKind, Arg::Kind)) {
-  if (op_.as<Defect>(field::invalid) != defect) return;
-  const auto target = std::ranges::find_if(args, [&](const Arg& arg) {
-    return fits(model_.plan.slots[arg.kind == Arg::slot ? arg.index : 0].kind, arg.kind);
-  });
-  if (target != args.end() && model_.inject(defect)) *target = Arg::null;
+// Makes the first memory object or host pointer among the arguments NULL, if that is the mistake.
+void Command::inject_null(std::span<Arg> args) {
+  if (!op_.is_invalid()) return;
+  for (Arg& arg : args) {
+    const ObjectKind* kind = model_.plan.slots[arg.kind == Arg::slot ? arg.index : 0].kind;
+    const bool is_pointer = kind == &object::host || arg.kind == Arg::bytes;
+    const bool is_memory = kind != nullptr && kind->is_a(object::memory);
+    if ((is_memory && model_.inject(mistake::null_buffer)) ||
+        (is_pointer && model_.inject(mistake::null_pointer))) {
+      arg = Arg::null;
+      return;
+    }
+  }
 }
 
 bool Command::enqueue(const Function& function, std::initializer_list<Arg> args, Slot result) {
@@ -96,31 +111,27 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   all.reserve(args.size() + 4);
   all.emplace_back(Arg::slot, queue_.slot);
   all.insert(all.end(), args);
-  inject_null(all, Defect::null_buffer,
-              [](SlotKind slot, Arg::Kind) { return slot == SlotKind::buffer; });
-  inject_null(all, Defect::null_pointer, [](SlotKind slot, Arg::Kind arg) {
-    return slot == SlotKind::host || arg == Arg::bytes;
-  });
+  inject_null(all);
 
   std::vector<u64> waits;
   waits.reserve(op_.events.size());
   for (const Id id : op_.events) waits.push_back(model_.find<Event>(id)->slot);
-  if (model_.inject(Defect::wait_entry)) waits.push_back(0);
+  if (model_.inject(mistake::wait_entry)) waits.push_back(0);
   u64 count = waits.size();
-  if (model_.inject(Defect::wait_null)) {
+  if (model_.inject(mistake::wait_null)) {
     waits.clear();
     count = std::max<u64>(count, 1);
   }
-  if (model_.inject(Defect::wait_count)) {
+  if (model_.inject(mistake::wait_count)) {
     Model::require(!waits.empty(), "invalid=wait-count needs a wait list");
     count = 0;
   }
 
-  const Defect defect = model_.defect();
-  const bool valid = defect == Defect::none;
+  const Mistake& made = model_.mistake();
+  const bool valid = model_.flawless();
   const Id event_id = op_.id(field::event);
   Model::require(valid || event_id == 0, "an invalid call yields no event");
-  Model::require(defect != Defect::empty || (waits.empty() && model_.held.empty()),
+  Model::require(&made != &mistake::empty || (waits.empty() && model_.held.empty()),
                  "an empty command may or may not be enqueued, so it cannot wait for anything");
   if (valid) {
     for (const Use& use : std::span(uses_).first(use_count_)) require_ordered(use);
@@ -132,17 +143,18 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
     const Event& event = *model_.find<Event>(id);
     if (event.queue != queue_.id) model_.flush_for(event);
   }
-  const Slot event = event_id == 0 ? 0 : model_.slot(SlotKind::event, event_id);
+  const Slot event = event_id == 0 ? 0 : model_.slot(object::event, event_id);
   all.emplace_back(count);
   all.push_back(waits.empty() ? Arg(Arg::null) : model_.array(Arg::slots, waits));
   all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
-  step::Call& call = model_.call(function, all, result, defect);
+  step::Call& call = model_.call(function, all, result, made);
   call.leeway = leeway_;
-  if (defect == Defect::empty) {
+  if (&made == &mistake::empty) {
     // It may be accepted and the case goes on, so it is made only where it is safe to run.
-    model_.plan.needs.empty_command = queue_.may_hold_more = true;
+    model_.need(need::empty_commands);
+    queue_.may_hold_more = true;
   } else if (!valid) {
-    call.gate = is_wait_list_defect(defect) ? step::Gate::by_barrier : step::Gate::in_wait_list;
+    call.gate = made.of_wait_list ? step::Gate::by_barrier : step::Gate::in_wait_list;
   }
   if (valid) record(event);
   return valid;
@@ -171,6 +183,7 @@ void Command::record(Slot event_slot) {
     });
     accesses.push_back(access);
   }
+  for (const Effect& effect : std::span(effects_).first(effect_count_)) effect.apply(model_);
   if (past_.gates != 0) {
     model_.held.push_back({queue_.id, event_id, past_.gates, direct_gates_, start_gates_});
   }
@@ -185,7 +198,7 @@ void Command::record(Slot event_slot) {
   }
 }
 
-void relate(Model& model, const Buffer& src, const Buffer& dst) {
+void relate(Model& model, const Memory& src, const Memory& dst) {
   if (src.storage != dst.storage) return;
   Model::require(src.id == dst.id || (src.parent != 0 && dst.parent != 0),
                  "one command may not use both a buffer and its own sub-buffer");

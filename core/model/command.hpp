@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/model.hpp"
+#include "core/model/effect.hpp"
 
 namespace clstress {
 
@@ -11,10 +11,14 @@ class Command {
   Command(Model& model, const Op& op, cl_command_type type);
 
   // Declare what the command does, then enqueue it.
-  void reads(const Buffer& buffer, u64 offset, u64 size) { use(buffer, offset, size, false); }
-  void writes(const Buffer& buffer, u64 offset, u64 size) { use(buffer, offset, size, true); }
+  void reads(const Region& region) { use(region, false); }
+  // For a command that may move the bytes, but leaves their values.
+  void writes(const Region& region) { use(region, true); }
+  void does(const Effect& effect);
   // A map or unmap claims the whole allocation, and is exempt from the rule on mapped objects.
-  void maps(const Buffer& buffer, u64 offset, u64 size, bool writable);
+  void maps(const Region& region, bool writable);
+  // Adds an effect on what has been declared already.
+  void also(const Effect& effect) { effects_.at(effect_count_++) = effect; }
   // Returns the call's blocking argument.
   Arg blocks(bool blocking);
   // Requires that neither this command nor any other waits for an unset user event.
@@ -40,10 +44,10 @@ class Command {
     bool mapping;
   };
 
-  void use(const Buffer& buffer, u64 offset, u64 size, bool writing);
+  void use(const Region& region, bool writing);
   void require_ordered(const Use& use) const;
   Stamp next_stamp() const;
-  void inject_null(std::span<Arg> args, Defect defect, bool (*fits)(SlotKind, Arg::Kind));
+  void inject_null(std::span<Arg> args);
   void record(Slot event);
 
   Model& model_;
@@ -57,9 +61,11 @@ class Command {
   Stamp stamp_;
   std::array<Use, 2> uses_{};
   std::size_t use_count_ = 0;
+  std::array<Effect, 2> effects_;
+  std::size_t effect_count_ = 0;
 };
 
-// Notes how two buffers of one command are related.
-void relate(Model& model, const Buffer& src, const Buffer& dst);
+// Notes how two memory objects of one command are related.
+void relate(Model& model, const Memory& src, const Memory& dst);
 
 }  // namespace clstress

@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 #include "core/case/text.hpp"
-#include "core/ops/ops.hpp"
 
 namespace clstress {
 
 std::string Illegal::explain() const {
-  if (defect == Defect::none) return std::string(reason);
-  return fmt::format("the call is invalid ({}); add invalid={} if that is meant",
-                     rule_of(defect).meaning, rule_of(defect).name);
+  if (mistake == nullptr) return std::string(reason);
+  return fmt::format("the call is invalid ({}); add invalid={} if that is meant", mistake->meaning,
+                     mistake->name);
 }
 
 Model::Model() {
@@ -24,8 +21,21 @@ Model::Model() {
   plan.pieces.reserve(16);
   plan.facts.reserve(16);
   objects_.reserve(12);
-  defined.reserve(12);
-  objects_.emplace_back(Queue{{.slot = main_queue_slot}});
+  current.reserve(12);
+  by_id_.reserve(12);
+  by_id_.push_back(&define<Queue>(0, main_queue_slot));
+}
+
+void Model::begin(const Mistake& declared) {
+  declared_ = &declared;
+  flaw_ = &mistake::none;
+  several_flaws_ = false;
+  new_needs_.clear();
+  facts = {};
+}
+
+void Model::keep_needs() {
+  for (const Need& need : new_needs_) plan.needs.add(need);
 }
 
 void Model::apply(const Op& op) {
@@ -35,47 +45,58 @@ void Model::apply(const Op& op) {
   op.each([&](const Field& field, u64 value) {
     require(value <= field.max, "a value is past its field's limit");
     if (field.type != FieldType::definition || (value == 0 && !field.required)) return;
-    if (value >= objects_.size()) objects_.resize(value + 1);
-    require(objects_[value].index() == 0, "an object is defined twice");
+    if (value >= by_id_.size()) by_id_.resize(value + 1);
+    require(by_id_[value] == nullptr, "an object is defined twice");
   });
-  declared_ = op.as<Defect>(field::invalid);
-  flaws_ = 0;
-  facts = {};
+  begin(op.mistake());
 
-  const auto before = std::tuple(plan.steps.size(), plan.slots.size(), plan.needs, plan.work);
+  const auto before = std::tuple(plan.steps.size(), plan.slots.size(), plan.work);
   try {
     op.kind->lower(*this, op);
   } catch (const Illegal&) {
-    const auto& [steps, slots, needs, work] = before;
+    const auto& [steps, slots, work] = before;
     plan.steps.erase(plan.steps.begin() + steps, plan.steps.end());
     plan.slots.resize(slots);
-    plan.needs = needs;
     plan.work = work;
     throw;
   }
+  keep_needs();
   plan.facts.push_back(facts);
 }
 
 Plan Model::finish() && {
-  declared_ = Defect::none;
-  flaws_ = 0;
-  if (!plan.disposable) op::checkpoint.lower(*this, Op(op::checkpoint));
+  begin(mistake::none);
+  if (!plan.disposable) checkpoint();
+  keep_needs();
   return std::move(plan);
 }
 
-void Model::flaw_if_outside(const Buffer& buffer, u64 offset, u64 size) {
+void Model::flaw_if_outside(const Memory& object, u64 offset, u64 size) {
   const bool wraps = size > max_u64 - offset;
-  flaw(Defect::wrap, wraps);
-  flaw(Defect::range, !wraps && offset + size > buffer.size);
+  flaw(mistake::wrap, wraps);
+  flaw(mistake::range, !wraps && offset + size > object.size);
 }
 
-Defect Model::defect() const {
-  require(std::popcount(flaws_) <= 1, "more than one thing is wrong with the call");
-  const auto found = static_cast<Defect>(flaws_ == 0 ? 0 : std::countr_zero(flaws_));
-  require(found == declared_ || found != Defect::none,
-          "the call is not invalid in the way it says");
-  if (found != declared_) throw Illegal{.reason = "the call is invalid", .defect = found};
-  return found;
+const Mistake& Model::mistake() const {
+  require(!several_flaws_, "more than one thing is wrong with the call");
+  require(flaw_ == declared_ || !flawless(), "the call is not invalid in the way it says");
+  if (flaw_ != declared_) throw Illegal{.reason = "the call is invalid", .mistake = flaw_};
+  return *flaw_;
+}
+
+void Model::add_storage(Memory& object, Storage storage) {
+  object.storage = static_cast<u32>(storages.size());
+  facts.size = object.size = storage.size;
+  take_memory(storage.size);
+  storages.push_back(std::move(storage));
+}
+
+void Model::add_view(Memory& object, const Memory& parent, u64 origin, u64 size) {
+  object.storage = parent.storage;
+  object.parent = parent.id;
+  facts.offset = object.origin = parent.origin + origin;
+  facts.size = object.size = size;
+  ++storage(object).views;
 }
 
 bool Model::is_complete(const Event& event) {
@@ -83,28 +104,32 @@ bool Model::is_complete(const Event& event) {
   return event.awaited || event.number <= find<Queue>(event.queue)->finished;
 }
 
-void Model::read(const Buffer& buffer, u64 offset, u64 size, u64 to, std::vector<Piece>& out) {
-  storage(buffer).bytes.extract(buffer.origin + offset, size, to, out);
+void Model::read(const Memory& object, u64 offset, u64 size, u64 to, std::vector<Piece>& out) {
+  storage(object).bytes.extract(object.origin + offset, size, to, out);
 }
 
-void Model::write(const Buffer& buffer, std::span<Piece> pieces) {
-  for (Piece& piece : pieces) piece.begin += buffer.origin;
-  Storage& target = storage(buffer);
+void Model::write(const Memory& object, std::span<Piece> pieces) {
+  for (Piece& piece : pieces) piece.begin += object.origin;
+  Storage& target = storage(object);
   target.bytes.overlay(pieces);
   target.compared = false;
   pieces_written += pieces.size();
 }
 
-Slot Model::slot(SlotKind kind, Id id) {
-  plan.slots.push_back({kind, id});
+Slot Model::slot(const ObjectKind& kind, Id id) {
+  plan.slots.push_back({&kind, id});
   return static_cast<Slot>(plan.slots.size() - 1);
 }
 
-step::Call& Model::call(const Function& function, std::span<const Arg> args, Slot result,
-                        Defect defect, int references) {
+Range Model::add_arguments(std::span<const Arg> args) {
   const Range range{static_cast<u32>(plan.args.size()), static_cast<u32>(args.size())};
   plan.args.insert(plan.args.end(), args.begin(), args.end());
-  emit(step::Call{&function, range, result, defect, references});
+  return range;
+}
+
+step::Call& Model::call(const Function& function, std::span<const Arg> args, Slot result,
+                        const Mistake& mistake) {
+  emit(step::Call{&function, add_arguments(args), result, &mistake});
   return std::get<step::Call>(plan.steps.back().action);
 }
 
@@ -122,13 +147,26 @@ Arg Model::bytes(Content content, u64 size) {
 Slot Model::allocate(u64 size, u64 skew) {
   require(size <= max_transfer, "it needs more than the limit of 2 GiB of host memory at once");
   require_memory(size);
-  const Slot memory_slot = slot(SlotKind::host);
+  const Slot memory_slot = slot(object::host);
   emit(step::Allocate{memory_slot, size, skew});
   plan.work += size;
   return memory_slot;
 }
 
-step::Expect Model::expectation(Slot pointer, std::span<const Piece> pieces, const Buffer& from,
+void Model::read_own(Slot buffer, u64 size, Slot array) {
+  call(CLSTRESS_API(clEnqueueReadBuffer), {{Arg::slot, main_queue_slot},
+                                           {Arg::slot, buffer},
+                                           {CL_TRUE, symbols::boolean},
+                                           0,
+                                           size,
+                                           {Arg::slot, array},
+                                           0,
+                                           Arg::null,
+                                           Arg::null});
+  observe(get<Queue>(0).everything);
+}
+
+step::Expect Model::expectation(Slot pointer, std::span<const Piece> pieces, const Memory& from,
                                 u64 offset) {
   Range range{static_cast<u32>(plan.pieces.size()), 0};
   for (const Piece& piece : pieces) {
@@ -140,7 +178,7 @@ step::Expect Model::expectation(Slot pointer, std::span<const Piece> pieces, con
 }
 
 void Model::flush(Queue& queue) {
-  plan.needs.flush_while_held |= queue.everything.gates != 0;
+  if (queue.everything.gates != 0) need(need::prompt_flush);
   call(CLSTRESS_API(clFlush), {{Arg::slot, queue.slot}});
   queue.flushed = queue.enqueued;
 }

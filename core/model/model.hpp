@@ -1,11 +1,12 @@
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
-#include <variant>
 
 #include "core/case/case.hpp"
+#include "core/model/mistakes.hpp"
 #include "core/model/objects.hpp"
+#include "core/plan/capabilities.hpp"
 
 namespace clstress {
 
@@ -19,7 +20,7 @@ inline constexpr u64 max_chains = 1024;
 struct Illegal {
   std::string_view reason;
   // Set if the call has exactly this one thing wrong, and would be legal if it said so.
-  Defect defect = Defect::none;
+  const Mistake* mistake = nullptr;
   // Set if the command would be legal after this earlier one.
   std::optional<Access> after = {};
   std::size_t op = 0;
@@ -28,13 +29,20 @@ struct Illegal {
 };
 
 // Follows a case operation by operation, without a driver, and builds its plan. The data members
-// are for the operations in core/ops, which must finish all checks before they change any.
+// are for the operations in core/api, which must finish all checks before they change any.
 class Model {
  public:
   Model();
 
   // Throws Illegal, and is then as it was before.
   void apply(const Op& op);
+  // Lowers an operation as a part of the one in hand.
+  void perform(const OpKind& kind, std::initializer_list<Setting> settings) {
+    kind.lower(*this, Op(kind, settings));
+  }
+  // Lets everything finish, compares all memory, releases every object, and waits for the
+  // callbacks.
+  void checkpoint();
   // Adds the checks that end every case, and hands the plan over.
   Plan finish() &&;
 
@@ -43,18 +51,29 @@ class Model {
     if (!holds) throw Illegal{reason};
   }
   // Notes that the call is wrong in this way, if it is.
-  void flaw(Defect defect, bool present) {
-    if (present) flaws_ |= u64{1} << static_cast<int>(defect);
+  void flaw(const Mistake& mistake, bool present) {
+    if (!present) return;
+    several_flaws_ |= flaw_ != &mistake::none && flaw_ != &mistake;
+    flaw_ = &mistake;
   }
-  // For a defect that no field shows: the operation's `invalid` field alone asks for it.
-  bool inject(Defect defect) {
-    flaw(defect, declared_ == defect);
-    return declared_ == defect;
+  // For a mistake that no field shows: the operation's `invalid` field alone asks for it.
+  bool inject(const Mistake& mistake) {
+    flaw(mistake, declared_ == &mistake);
+    return declared_ == &mistake;
   }
-  void flaw_if_outside(const Buffer& buffer, u64 offset, u64 size);
-  [[nodiscard]] bool flawless() const { return flaws_ == 0; }
+  void flaw_if_outside(const Memory& object, u64 offset, u64 size);
+  // The flags that a field stands for, which may be a flaw.
+  u64 flags(const FlagChoice& choice) {
+    flaw(mistake::flags, !choice.valid);
+    return choice.flags;
+  }
+  [[nodiscard]] bool flawless() const { return flaw_ == &mistake::none; }
   // Requires that the flaws are just what the operation declares, and returns that.
-  [[nodiscard]] Defect defect() const;
+  [[nodiscard]] const Mistake& mistake() const;
+  // Only a device that meets this can run the case.
+  void need(const Requirement& requirement, u64 value = 1) {
+    new_needs_.push_back({&requirement, value});
+  }
   void require_not_held(std::string_view reason) const { require(held.empty(), reason); }
 
   // Objects. `get` is for what the case may still use, `find` for anything it ever had.
@@ -67,54 +86,80 @@ class Model {
   }
   template <typename T>
   T* find(Id id) {
-    return id < objects_.size() ? std::get_if<T>(&objects_[id]) : nullptr;
+    return as<T>(id < by_id_.size() ? by_id_[id] : nullptr);
   }
+  // With an id of 0, an object that the plan makes for itself.
   template <typename T>
   T& define(Id id, Slot slot) {
-    T& object = objects_[id].template emplace<T>();
-    object.id = id;
-    object.slot = slot;
-    defined.push_back(id);
-    return object;
+    auto object = std::make_unique<T>();
+    object->kind = &T::object_kind;
+    object->id = id;
+    object->slot = slot;
+    if (id != 0) by_id_[id] = object.get();
+    current.push_back(object.get());
+    return static_cast<T&>(*objects_.emplace_back(std::move(object)));
   }
   // Visits the objects of one type since the last checkpoint, released ones too.
   template <typename T, typename Visit>
   void each(Visit visit) {
-    for (const Id id : defined) {
-      if (T* object = find<T>(id)) visit(*object);
+    for (std::size_t i = 0, count = current.size(); i < count; ++i) {
+      if (T* object = as<T>(current[i])) visit(*object);
     }
   }
-  Storage& storage(const Buffer& buffer) { return storages[buffer.storage]; }
+  template <typename T>
+  static T* as(Handle* object) {
+    if constexpr (std::is_same_v<T, Handle>) {
+      return object;
+    } else {
+      return object != nullptr && object->kind->is_a(T::object_kind) ? static_cast<T*>(object)
+                                                                     : nullptr;
+    }
+  }
+  Storage& storage(const Memory& object) { return storages[object.storage]; }
+  // Makes `object` the whole of a new allocation.
+  void add_storage(Memory& object, Storage storage);
+  // Makes `object` a window on the allocation of `parent`.
+  void add_view(Memory& object, const Memory& parent, u64 origin, u64 size);
   [[nodiscard]] bool is_complete(const Event& event);
 
-  // Contents, by offsets into `buffer`.
-  void read(const Buffer& buffer, u64 offset, u64 size, u64 to, std::vector<Piece>& out);
-  void write(const Buffer& buffer, std::span<Piece> pieces);
-  void write(const Buffer& buffer, Piece piece) { write(buffer, {&piece, 1}); }
+  // Contents, by offsets into `object`.
+  void read(const Memory& object, u64 offset, u64 size, u64 to, std::vector<Piece>& out);
+  void write(const Memory& object, std::span<Piece> pieces);
 
   // Building the plan.
-  Slot slot(SlotKind kind, Id id = 0);
+  Slot slot(const ObjectKind& kind, Id id = 0);
   template <typename Action>
   void emit(const Action& action) {
     plan.steps.push_back({action, static_cast<u32>(plan.facts.size())});
   }
   // The result is valid until the next step is added.
   step::Call& call(const Function& function, std::span<const Arg> args, Slot result = 0,
-                   Defect defect = Defect::none, int references = 0);
+                   const Mistake& mistake = mistake::none);
   step::Call& call(const Function& function, std::initializer_list<Arg> args, Slot result = 0,
-                   Defect defect = Defect::none, int references = 0) {
-    return call(function, std::span(args), result, defect, references);
+                   const Mistake& mistake = mistake::none) {
+    return call(function, std::span(args), result, mistake);
   }
-  void release(const Function& function, Slot slot) {
-    call(function, {{Arg::slot, slot}}, 0, Defect::none, -1);
+  void check(const Function& function, std::initializer_list<Arg> args) {
+    emit(step::Check{&function, add_arguments(args)});
+  }
+  void release(Slot slot) {
+    call(*plan.slots[slot].kind->release, {{Arg::slot, slot}}).references = -1;
+  }
+  // Drops one reference, after whatever its kind demands first.
+  void release(Handle& object) {
+    if (object.kind->before_release != nullptr) object.kind->before_release(*this, object);
+    release(object.slot);
+    --object.references;
   }
   Arg array(Arg::Kind kind, std::span<const u64> words);
   Arg sizes(std::initializer_list<u64> words) { return array(Arg::sizes, words); }
   Arg slots(std::initializer_list<u64> words) { return array(Arg::slots, words); }
   Arg bytes(Content content, u64 size);
   Slot allocate(u64 size, u64 skew);
+  // Reads a buffer that the plan has made for itself, and waits for the main queue.
+  void read_own(Slot buffer, u64 size, Slot array);
   // The check that `pointer` holds these pieces.
-  step::Expect expectation(Slot pointer, std::span<const Piece> pieces, const Buffer& from,
+  step::Expect expectation(Slot pointer, std::span<const Piece> pieces, const Memory& from,
                            u64 offset);
 
   // The host's side of ordering.
@@ -135,7 +180,7 @@ class Model {
   void take_memory(u64 size) {
     memory += size;
     live_memory += size;
-    plan.needs.memory = std::max(plan.needs.memory, live_memory);
+    need(need::memory, live_memory);
   }
   void flush(Queue& queue);
   // Flushes the queue of the event's command, unless that has been done since.
@@ -144,8 +189,8 @@ class Model {
   void observe(const Past& past);
 
   Plan plan;
-  Facts facts;  // of the operation in hand
-  std::vector<Id> defined{0};
+  Facts facts;                   // of the operation in hand
+  std::vector<Handle*> current;  // the objects since the last checkpoint, oldest first
   std::vector<Storage> storages;
   Past host;
   std::vector<u32> chain_lengths;
@@ -163,21 +208,27 @@ class Model {
   u64 live_memory = 0;  // of those that are not released
   u64 pending_memory = 0;
   u64 pieces_written = 0;
-  struct Report {
-    Slot buffer;
-    u64 size;
-    u64 items;
-    bool from_device;
-  };
-  std::vector<Report> reports;  // of probe kernels, to be read at the end
-  // The worker's kernel objects, and the arguments that this case gave them.
-  std::map<KernelId, std::array<u64, 5>> kernel_arguments;
 
  private:
-  std::vector<std::variant<std::monostate, Queue, Buffer, Event, Mapping>> objects_;
-  Defect declared_ = Defect::none;
-  u64 flaws_ = 0;
+  void begin(const Mistake& declared);
+  void keep_needs();
+  Range add_arguments(std::span<const Arg> args);
+
+  std::vector<std::unique_ptr<Handle>> objects_;
+  std::vector<Handle*> by_id_;
+  // Of the operation in hand.
+  const Mistake* declared_ = &mistake::none;
+  const Mistake* flaw_ = &mistake::none;
+  bool several_flaws_ = false;
+  std::vector<Need> new_needs_;
 };
+
+inline Content data_of(const Op& op) {
+  return Content::data(op.as<Style>(field::style), op[field::seed]);
+}
+inline Content pattern_of(const Op& op, u64 size) {
+  return Content::pattern(op.as<Style>(field::style), op[field::seed], size);
+}
 
 // The plan of a whole case. Throws Illegal.
 Plan lower(const Case& c);

@@ -1,18 +1,24 @@
 #pragma once
 
-#include "core/model/plan.hpp"
 #include "core/model/timeline.hpp"
+#include "core/plan/plan.hpp"
 
 // The model's view of the objects in a case.
 namespace clstress {
 
+// Each type that derives from this names its kind, as `object_kind`.
 struct Handle {
-  Id id = 0;
+  virtual ~Handle() = default;
+
+  const ObjectKind* kind = nullptr;
+  Id id = 0;  // 0 for the main queue, and for what a plan makes for itself
   Slot slot = 0;
   u32 references = 1;
 };
 
 struct Queue : Handle {
+  static constexpr const ObjectKind& object_kind = object::queue;
+
   cl_command_queue_properties properties = 0;
   Past everything{};
   Past last_barrier{};
@@ -30,8 +36,10 @@ struct Queue : Handle {
   [[nodiscard]] bool profiled() const { return (properties & CL_QUEUE_PROFILING_ENABLE) != 0; }
 };
 
-// A buffer or sub-buffer: a window on a Storage.
-struct Buffer : Handle {
+// A memory object of any kind: a window on a Storage.
+struct Memory : Handle {
+  static constexpr const ObjectKind& object_kind = object::memory;
+
   u32 storage = 0;
   Id parent = 0;
   u64 origin = 0;
@@ -45,7 +53,7 @@ struct Buffer : Handle {
   [[nodiscard]] bool host_writes() const {
     return (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
   }
-  [[nodiscard]] bool aliases(const Buffer& other) const {
+  [[nodiscard]] bool aliases(const Memory& other) const {
     return storage == other.storage && origin < other.origin + other.size &&
            other.origin < origin + size;
   }
@@ -66,7 +74,7 @@ struct Storage {
   u64 size;
   Slot host = 0;  // the memory behind CL_MEM_USE_HOST_PTR
   u64 skew = 0;
-  u32 buffers = 1;  // that are not released, sub-buffers included
+  u32 views = 1;  // the memory objects on it that are not released
   std::vector<Access> accesses{};
   std::vector<Id> mappings{};
   bool compared = false;  // all of it has been read back since it last changed
@@ -78,6 +86,8 @@ struct Callback {
 };
 
 struct Event : Handle {
+  static constexpr const ObjectKind& object_kind = object::event;
+
   cl_command_type type = CL_COMMAND_USER;
   Id queue = 0;
   u32 number = 0;  // the command's place in its queue, from 1
@@ -92,7 +102,9 @@ struct Event : Handle {
 };
 
 struct Mapping : Handle {
-  Id buffer = 0;
+  static constexpr const ObjectKind& object_kind = object::mapping;
+
+  Id memory = 0;
   u64 offset = 0;
   u64 size = 0;
   cl_map_flags flags = 0;

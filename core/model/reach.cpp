@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "core/ops/ops.hpp"
-
 namespace clstress::reach {
 
 std::span<const OpKind* const> operations() {
-  static constexpr std::array<const OpKind*, operation_count> kinds{
-      &op::fill,      &op::write,     &op::read,         &op::copy,
-      &op::migrate,   &op::map,       &op::unmap,        &op::write_rect,
-      &op::read_rect, &op::copy_rect, &op::kernel_store, &op::kernel_copy};
+  static const std::vector<const OpKind*> kinds = [] {
+    std::vector<const OpKind*> all(op_kinds().begin(), op_kinds().end());
+    std::erase_if(all, [](const OpKind* kind) { return kind->reach == Reach::none; });
+    if (all.size() > max_operations) throw std::logic_error("reach::max_operations is too low");
+    return all;
+  }();
   return kinds;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/case/case.hpp"
-#include "core/model/plan.hpp"
+#include "core/model/memory_flags.hpp"
+#include "core/plan/plan.hpp"
 
 // What the cases have reached: operation x allocation flags x size x alignment x dependency.
 namespace clstress::reach {
@@ -13,11 +14,12 @@ struct Cell {
   std::size_t op, alloc, size, alignment, dependency;
 };
 
-// The operations on buffers, which are the ones that have all five coordinates.
+// The commands on memory, which are the ones that have all five coordinates.
 std::span<const OpKind* const> operations();
-inline constexpr std::size_t operation_count = 12;
-inline constexpr std::size_t cell_count =
-    operation_count * 5 * size_names.size() * alignment_names.size() * dependency_names.size();
+inline constexpr std::size_t max_operations = 32;
+inline constexpr std::size_t cells_per_operation =
+    alloc_count * size_names.size() * alignment_names.size() * dependency_names.size();
+inline constexpr std::size_t cell_count = max_operations * cells_per_operation;
 
 Cell cell_at(std::size_t index);
 std::size_t alloc_of(u32 mem_flags);

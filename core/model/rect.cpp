@@ -36,20 +36,20 @@ u64 Rect::row_begin(u64 row) const {
   return address(*this, origin[0], row % region[1], row / region[1]);
 }
 
-void Rect::judge(Model& model, const Buffer* buffer) const {
+void Rect::judge(Model& model, const Memory* buffer) const {
   const bool empty = bytes() == 0;
-  model.flaw(Defect::zero_extent, empty);
-  model.flaw(Defect::row_pitch, row_pitch() < region[0]);
+  model.flaw(mistake::zero_extent, empty);
+  model.flaw(mistake::row_pitch, row_pitch() < region[0]);
   if (given_slice_pitch != 0 && row_pitch() != 0) {
     // Older revisions of the specification make it an error only if both hold.
     const bool small = given_slice_pitch < times(region[1], row_pitch());
     const bool uneven = given_slice_pitch % row_pitch() != 0;
     Model::require(small == uneven, "revisions of the specification differ on this slice pitch");
-    model.flaw(Defect::slice_pitch, small);
+    model.flaw(mistake::slice_pitch, small);
   }
   if (buffer == nullptr) return;
-  model.flaw(Defect::wrap, end() == max_u64);
-  model.flaw(Defect::range, end() != max_u64 && end() > buffer->size);
+  model.flaw(mistake::wrap, end() == max_u64);
+  model.flaw(mistake::range, end() != max_u64 && end() > buffer->size);
   Model::require(end() > buffer->size || padded_end() <= buffer->size,
                  "the last byte fits the buffer but its whole row or slice does not");
 }

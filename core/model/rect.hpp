@@ -13,6 +13,10 @@ struct Rect {
   u64 given_row_pitch;  // 0: the default
   u64 given_slice_pitch;
 
+  static Rect line(u64 offset, u64 size) { return {{offset, 0, 0}, {size, 1, 1}, 0, 0}; }
+  // The same region with no gaps, from 0.
+  [[nodiscard]] Rect packed() const { return {{}, region, 0, 0}; }
+
   // These saturate at max_u64, so that invalid rectangles can be judged too.
   [[nodiscard]] u64 row_pitch() const;
   [[nodiscard]] u64 slice_pitch() const;
@@ -27,7 +31,7 @@ struct Rect {
   [[nodiscard]] u64 row_begin(u64 row) const;
 
   // Notes what is wrong with the shape, and with its place in `buffer` if there is one.
-  void judge(Model& model, const Buffer* buffer) const;
+  void judge(Model& model, const Memory* buffer) const;
 };
 
 // Whether two valid rectangles, at these offsets in one allocation, have a byte in common.

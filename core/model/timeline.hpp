@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/case/field.hpp"
+#include "core/schema/field.hpp"
 
 // What happens before what, as vector clocks. Commands that are ordered one after another share a
 // chain, so an in-order queue costs one entry however long it is.

@@ -1,14 +1,12 @@
 // Passes that only take operations away.
 #include <bit>
 
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
-#include "core/reduce/reducer.hpp"
+#include "core/reduce/passes.hpp"
 
 namespace clstress {
 
 // Along with the operations that create its objects.
-void pass::keep_only(Reducer& reducer, std::size_t index) {
+void pass::keep_only(Reduction& reducer, std::size_t index) {
   const std::vector<Op>& ops = reducer.best().ops;
   std::vector<bool> needed(highest_id(reducer.best()) + 1);
   Case kept;
@@ -26,17 +24,9 @@ void pass::keep_only(Reducer& reducer, std::size_t index) {
   reducer.attempt_edit([&](Case& c) { c.ops = std::move(kept.ops); });
 }
 
-void pass::delete_launches(Reducer& reducer) {
-  reducer.attempt_edit([](Case& c) {
-    for (std::size_t i = c.ops.size(); i-- > 0;) {
-      if (c.ops[i].has(field::local)) erase_ops(c, i, 1, true);
-    }
-  });
-}
-
-void pass::delete_chunks(Reducer& reducer) {
+void pass::delete_chunks(Reduction& reducer) {
   for (std::size_t size = std::bit_floor(reducer.best().ops.size()); size > 0; size /= 2) {
-    trim_large_buffers(reducer);
+    trim_large_allocations(reducer);
     // From the end, since later operations depend on earlier ones.
     for (std::size_t end = reducer.best().ops.size(); end > 0;) {
       const std::size_t count = std::min(size, end);
@@ -51,7 +41,7 @@ void pass::delete_chunks(Reducer& reducer) {
   }
 }
 
-void pass::delete_pairs(Reducer& reducer) {
+void pass::delete_pairs(Reduction& reducer) {
   const auto size = [&] { return reducer.best().ops.size(); };
   for (std::size_t second = 1; second < size() && size() <= short_case; ++second) {
     for (std::size_t first = 0; first < second && second < size(); ++first) {
@@ -61,7 +51,7 @@ void pass::delete_pairs(Reducer& reducer) {
       }) ||
           // A call that blocks can stand in for a later wait.
           reducer.attempt_edit([&](Case& c) {
-            c.ops[first].set(field::blocking, true);
+            c.ops[first].set_if_present(&field::blocking, true);
             erase_ops(c, second, 1, true);
           });
     }

@@ -1,9 +1,7 @@
 // Passes that change the values of fields.
 #include <bit>
 
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
-#include "core/reduce/reducer.hpp"
+#include "core/reduce/passes.hpp"
 
 namespace clstress {
 namespace {
@@ -44,7 +42,7 @@ const Place& lowest_of(const Case& c, std::span<const Place> group) {
 
 // How far the places can be lowered together with the case still legal. The model alone can tell,
 // and it is often the answer.
-u64 slack_of(const Reducer& reducer, std::span<const Place> group) {
+u64 slack_of(const Reduction& reducer, std::span<const Place> group) {
   const u64 room = lowest_of(reducer.best(), group).excess(reducer.best());
   u64 slack = 0;
   for (u64 step = std::bit_floor(room); step > 0; step /= 2) {
@@ -57,7 +55,7 @@ u64 slack_of(const Reducer& reducer, std::span<const Place> group) {
 
 // Lowers the places by one amount. Small targets are tried first: a run that passes is cheap,
 // while one that fails may cost a crash or a hang.
-void lower_group(Reducer& reducer, std::span<const Place> group) {
+void lower_group(Reduction& reducer, std::span<const Place> group) {
   const auto lowest = [&] { return lowest_of(reducer.best(), group); };
   const auto room = [&] { return lowest().excess(reducer.best()); };
   const auto by = [&](u64 amount) {
@@ -84,7 +82,7 @@ void lower_group(Reducer& reducer, std::span<const Place> group) {
   for (u64 step = std::bit_floor(room()); step > 0; step /= 2) by(step);
 }
 
-bool reset(Reducer& reducer, std::span<const Place> group) {
+bool reset(Reduction& reducer, std::span<const Place> group) {
   return reducer.attempt_edit([&](Case& c) {
     for (const Place& place : group) c.ops[place.op].set(*place.field, place.field->simplest);
   });
@@ -92,7 +90,7 @@ bool reset(Reducer& reducer, std::span<const Place> group) {
 
 // Moves as much as it can of one number into another, since an offset may only be there to bring
 // the end of a range somewhere.
-void shift(Reducer& reducer, const Place& from, const Place& to) {
+void shift(Reduction& reducer, const Place& from, const Place& to) {
   const auto by = [&](u64 amount) {
     return amount <= from.excess(reducer.best()) && reducer.attempt_edit([&](Case& c) {
       c.ops[to.op].set(*to.field, to.in(c) + amount);
@@ -103,6 +101,19 @@ void shift(Reducer& reducer, const Place& from, const Place& to) {
   for (u64 step = std::bit_floor(from.excess(reducer.best())); step > 0; step /= 2) by(step);
 }
 
+// Lays the ranges of the commands on a memory object end to end. Returns where the last ends.
+u64 pack_ranges(Case& c, Id memory) {
+  constexpr u64 widest_element = 128;
+  u64 end = 0;
+  for (Op& op : c.ops) {
+    if (!is_command(*op.kind) || op[op.kind->operand().object] != memory || !op.has(field::offset))
+      continue;
+    op.set(field::offset, (end + widest_element - 1) / widest_element * widest_element);
+    end = op[field::offset] + op[op.kind->size];
+  }
+  return end;
+}
+
 bool is_setting(const Field& field) {
   const bool word = field.type == FieldType::choice && &field != &field::invalid;
   return word || &field == &field::skew;
@@ -111,21 +122,21 @@ bool is_setting(const Field& field) {
 }  // namespace
 
 // Otherwise they would cost more than the few operations that are left.
-void pass::trim_large_buffers(Reducer& reducer) {
+void pass::trim_large_allocations(Reduction& reducer) {
   constexpr u64 large = 128 * KiB;
   for (std::size_t i = 0; i < reducer.best().ops.size() && i < short_case; ++i) {
-    const std::array size{Place{i, &field::size}};
-    if (!reducer.best().ops[i].is(op::buffer) || size[0].in(reducer.best()) < large) continue;
+    const std::array size{Place{i, reducer.best().ops[i].kind->size}};
+    if (!reducer.best().ops[i].kind->allocates() || size[0].in(reducer.best()) < large) continue;
     // What is left of a burst lies scattered over the whole buffer.
     Case packed = reducer.best();
-    if (pack_ranges(packed, packed.ops[i].id(field::new_buffer)) < large / 2)
+    if (pack_ranges(packed, created_by(packed.ops[i])) < large / 2)
       reducer.attempt(std::move(packed));
     const u64 slack = slack_of(reducer, size);
     if (slack >= large / 2) reducer.attempt(lowered(reducer.best(), size, slack));
   }
 }
 
-void pass::reset_choices(Reducer& reducer) {
+void pass::reset_choices(Reduction& reducer) {
   // Most settings do not matter, and each success may cost a restart: try them all at once first.
   const auto reset_all = [&](std::size_t first, std::size_t last) {
     std::vector<Place> group = places(reducer.best(), is_setting);
@@ -152,7 +163,7 @@ void pass::reset_choices(Reducer& reducer) {
   const auto renumber = [&](std::size_t first, std::size_t last) {
     return reducer.attempt_edit([&](Case& c) {
       for (u64 i = 0, next = 0; i < last; ++i) {
-        if (i >= first) c.ops[i].set(field::seed, next);
+        if (i >= first) c.ops[i].set_if_present(&field::seed, next);
         next += c.ops[i].has(field::seed) ? 1 : 0;
       }
     });
@@ -165,7 +176,7 @@ void pass::reset_choices(Reducer& reducer) {
 
 // One time in 256 the wrong byte happens to be right, and a setting seems to matter that does not.
 // So does a command that only makes two buffers differ.
-void pass::reset_with_other_bytes(Reducer& reducer) {
+void pass::reset_with_other_bytes(Reduction& reducer) {
   const auto attempt = [&](auto edit) {
     constexpr u64 other = 5;
     reducer.attempt_edit([&](Case& c) {
@@ -187,7 +198,7 @@ void pass::reset_with_other_bytes(Reducer& reducer) {
   }
 }
 
-void pass::lower_numbers(Reducer& reducer) {
+void pass::lower_numbers(Reduction& reducer) {
   for (std::size_t i = reducer.best().ops.size(); i-- > 0;) {
     std::vector<Place> own = numbers(reducer.best());
     std::erase_if(own, [&](const Place& place) { return place.op != i; });
@@ -201,11 +212,10 @@ void pass::lower_numbers(Reducer& reducer) {
   }
 }
 
-void pass::lower_numbers_together(Reducer& reducer) {
+void pass::lower_numbers_together(Reduction& reducer) {
   // Changing a setting along with something else is a leap that may land on another bug.
-  const std::vector<Place> all = places(reducer.best(), [](const Field& field) {
-    return field.is_number() && field.type != FieldType::setting;
-  });
+  const std::vector<Place> all = places(
+      reducer.best(), [](const Field& field) { return field.is_number() && !field.is_setting(); });
   if (all.size() > most_numbers_to_pair) return;
   for (const Place& first : all) {
     std::vector<Place> equal = all;

@@ -2,9 +2,7 @@
 // commands, none of which can lose a command until another has taken over its part.
 #include <bit>
 
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
-#include "core/reduce/reducer.hpp"
+#include "core/reduce/passes.hpp"
 
 namespace clstress {
 namespace {
@@ -21,7 +19,7 @@ void bequeath(Case& c, std::size_t gone, std::size_t heir, bool waits, bool even
 
 }  // namespace
 
-void pass::shorten_wait_lists(Reducer& reducer) {
+void pass::shorten_wait_lists(Reduction& reducer) {
   const auto list = [&](std::size_t i) {
     return i < reducer.best().ops.size() ? reducer.best().ops[i].events.size() : 0;
   };
@@ -40,47 +38,7 @@ void pass::shorten_wait_lists(Reducer& reducer) {
   }
 }
 
-// A wait list may only be there to keep two commands from racing.
-void pass::wait_on_the_host(Reducer& reducer) {
-  const std::vector<Op>& ops = reducer.best().ops;
-  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
-    const Id event = ops[i].id(field::event);
-    if (event == 0) continue;
-    for (const Id kept : {Id{0}, event}) {
-      if (reducer.attempt_edit([&](Case& c) {
-            for (Op& op : c.ops) std::erase(op.events, event);
-            c.ops[i].set(field::event, kept);
-            finish_after(c, i);
-          })) {
-        break;
-      }
-    }
-  }
-}
-
-// A command may only be passing a user event's hold on to the next, and the end of a case sets user
-// events in the order of their creation.
-void pass::hold_directly(Reducer& reducer) {
-  const std::vector<Op>& ops = reducer.best().ops;
-  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
-    const Op op = ops[i];
-    if (op.is(op::set_event)) {
-      reducer.attempt_edit([&](Case& c) {
-        erase_ops(c, i, 1, false);
-        const auto created = std::ranges::find_if(
-            c.ops, [&](const Op& other) { return other[field::new_event] == op[field::of_event]; });
-        if (created != c.ops.end()) std::rotate(c.ops.begin(), created, std::next(created));
-      });
-    } else if (op[field::event] != 0 && op.events.size() == 1) {
-      reducer.attempt_edit([&](Case& c) {
-        substitute(c, op.id(field::event), op.events.front());
-        c.ops[i].set(field::event, 0).events.clear();
-      });
-    }
-  }
-}
-
-void pass::merge_commands(Reducer& reducer) {
+void pass::merge_commands(Reduction& reducer) {
   const std::vector<Op>& ops = reducer.best().ops;
   for (std::size_t gone = 0; gone < ops.size() && ops.size() <= short_case; ++gone) {
     for (std::size_t heir = 0; std::max(heir, gone) < ops.size(); ++heir) {
@@ -94,7 +52,7 @@ void pass::merge_commands(Reducer& reducer) {
   }
 }
 
-void pass::move_commands(Reducer& reducer) {
+void pass::move_commands(Reduction& reducer) {
   const std::vector<Op>& ops = reducer.best().ops;
   const auto start = [&] {
     return static_cast<std::size_t>(std::ranges::find_if_not(ops, creates_from_nothing) -

@@ -3,27 +3,36 @@
 #include <bit>
 
 #include "core/case/text.hpp"
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
+#include "core/reduce/passes.hpp"
 
 namespace clstress {
 namespace {
 
-using Pass = void (*)(Reducer&);
+// Within a stage these come after the families' own.
+constexpr auto general_passes = std::to_array<Pass>({
+    {Pass::cheap, pass::delete_chunks},
+    {Pass::cheap, pass::shorten_wait_lists},
+    {Pass::cheap, pass::merge_objects},
+    {Pass::cheap, pass::reset_choices},
+    {Pass::structural, pass::rearrange},
+    {Pass::structural, pass::move_commands},
+    {Pass::structural, pass::delete_pairs},
+    {Pass::structural, pass::merge_commands},
+    {Pass::structural, pass::separate_operands},
+    {Pass::numbers, pass::lower_numbers},
+    {Pass::joint, pass::reset_with_other_bytes},
+    {Pass::joint, pass::lower_numbers_together},
+});
 
-// A group runs only when those before it have nothing more to offer. The last is quadratic.
-constexpr std::array cheap_passes{pass::delete_chunks, pass::shorten_wait_lists,
-                                  pass::merge_objects, pass::reset_choices};
-constexpr std::array structural_passes{
-    pass::read_explicitly,        pass::mend_invalid_calls, pass::rearrange,
-    pass::use_simpler_operations, pass::move_commands,      pass::delete_pairs,
-    pass::merge_commands,         pass::hold_directly,      pass::wait_on_the_host,
-    pass::settle_at_creation,     pass::separate_buffers};
-constexpr std::array number_passes{pass::lower_numbers};
-constexpr std::array joint_passes{pass::simplify_rectangles, pass::drop_axes, pass::widen_elements,
-                                  pass::reset_with_other_bytes, pass::lower_numbers_together};
-constexpr std::array<std::span<const Pass>, 4> pass_groups{cheap_passes, structural_passes,
-                                                           number_passes, joint_passes};
+void run_stage(Reduction& reducer, int stage) {
+  const auto run = [&](std::span<const Pass> passes) {
+    for (const Pass& pass : passes) {
+      if (pass.stage == stage) pass.run(reducer);
+    }
+  };
+  for (const Family* family : families()) run(family->simpler_forms);
+  run(general_passes);
+}
 
 // Of the values that make a sum wrap, SIZE_MAX is the simplest.
 u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
@@ -31,31 +40,31 @@ u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
 }  // namespace
 
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
-  // Buffers count for less than other operations: two plain buffers are simpler than one that is
-  // both source and destination. A finish counts for less still, since every case ends with one.
+  // Usual operations count for less than others: two plain buffers are simpler than one that is
+  // both source and destination. Those that the end of a case implies count for less still.
   enum : u8 {
-    defects,
-    sparse_buffers,
+    mistaken,
+    sparse_memory,
     operations,
     kinds,
     relations,
-    buffers,
+    usual,
     settings,
     words,
     late_fields,
-    finishes,
+    implied,
     disorder,
     totals
   };
   std::vector<u64> key(totals);
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
-    const u8 counted = op.is(op::buffer) ? buffers : op.is(op::finish) ? finishes : operations;
+    const u8 counted = std::array{operations, usual, implied}[static_cast<u8>(op.kind->standing)];
     ++key[counted];
     if (counted == operations) key[kinds] += op_index(*op.kind);
     key[relations] += std::popcount(plan.facts[i].relations);
-    key[defects] += op[field::invalid];
-    key[sparse_buffers] += is_sparse(op) ? 1 : 0;
+    key[mistaken] += op[field::invalid];
+    key[sparse_memory] += plan.facts[i].sparse ? 1 : 0;
     key[settings] += op.events.size();
     if (i > 0 && creates_from_nothing(op) && !creates_from_nothing(c.ops[i - 1])) ++key[disorder];
     op.each([&](const Field& field, u64 value) {
@@ -69,7 +78,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     });
     key.insert(key.end(), op.events.begin(), op.events.end());
   }
-  if (!std::ranges::is_sorted(buffers_by_first_use(c))) ++key[disorder];
+  if (!std::ranges::is_sorted(allocations_by_first_use(c))) ++key[disorder];
   return key;
 }
 
@@ -111,13 +120,12 @@ bool Reducer::attempt(Case candidate) {
 
 PlannedCase Reducer::reduce(std::size_t suspect) && {
   try {
-    // Two long shots. After a crash each step needs a new worker, and each launch a new build.
     if (suspect < best_.c.ops.size()) pass::keep_only(*this, suspect);
-    pass::delete_launches(*this);
-    for (std::size_t group = 0; group < pass_groups.size() - (thrifty ? 1 : 0);) {
+    run_stage(*this, Pass::long_shot);
+    for (int stage = Pass::cheap; stage <= (thrifty ? Pass::numbers : Pass::joint);) {
       const u64 before = improvements_;
-      for (const Pass pass : pass_groups[group]) pass(*this);
-      group = improvements_ == before ? group + 1 : 0;
+      run_stage(*this, stage);
+      stage = improvements_ == before ? stage + 1 : Pass::cheap;
     }
   } catch (const Spent&) {
     return std::move(best_);

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/case/text.hpp"
-#include "core/ops/ops.hpp"
 #include "core/reduce/trigger.hpp"
 
 namespace clstress {
@@ -25,10 +24,11 @@ std::string magnitude(u64 value) {
 // Wrong data is told apart by where it happens. For other failures the symptom says more, and the
 // small numbers that merely keep a case legal would make the name vary.
 std::string number_trait(const Op& op, const Field& field, u64 value, bool of_data) {
-  if (field.type == FieldType::setting) return fmt::format(".{}={}", field.name, value);
-  const bool of_buffer = op.is(op::buffer) || op.is(op::sub_buffer);
-  const u64 notable = &field == &field::skew ? max_u64 : of_data && !of_buffer ? 16 : 256;
-  if (value >= notable && !op.is(op::sub_buffer)) {
+  if (field.is_setting()) return fmt::format(".{}={}", field.name, value);
+  const u64 notable = &field == &field::skew                  ? max_u64
+                      : of_data && !op.kind->creates_memory() ? 16
+                                                              : 256;
+  if (value >= notable && !op.kind->creates_view()) {
     return fmt::format(".{}{}", field.name, magnitude(value));
   }
   return of_data && field.type != FieldType::size ? fmt::format(".{}", field.name) : "";
@@ -36,7 +36,7 @@ std::string number_trait(const Op& op, const Field& field, u64 value, bool of_da
 
 // How a faulty driver goes on after an invalid call is chance, so only the mistake is named.
 std::string invalid_call_traits(const Op& op, const Facts& facts, const Symptom& symptom) {
-  std::string text = fmt::format("{}.invalid={}", op.kind->name, defect_names[op[field::invalid]]);
+  std::string text = fmt::format("{}.invalid={}", op.kind->name, op.mistake().name);
   if (symptom.kind != FailureKind::wrong_status) return text;
   op.each([&](const Field& field, u64 value) {
     if (value != field.simplest && tells_invalid_calls_apart(op, field))
@@ -86,16 +86,15 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
   std::set<std::pair<std::size_t, std::string>> traits;
   for (std::size_t i = 0; i < ops.size(); ++i) {
     // An invalid call says it all; what else is left only gives it something to work on.
-    if (invalid && ops[i][field::invalid] == 0) continue;
+    if (invalid && !ops[i].is_invalid()) continue;
     std::string text = invalid ? invalid_call_traits(ops[i], minimal.plan.facts[i], symptom)
                                : op_traits(ops[i], minimal.plan.facts[i], of_data, with_numbers);
-    // Nearly every case has a plain buffer, and every case ends by waiting.
-    if ((text != "buffer" && text != "finish") || ops.size() == 1)
+    if (ops[i].kind->standing == Standing::telling || text != ops[i].kind->name || ops.size() == 1)
       traits.emplace(op_index(*ops[i].kind), std::move(text));
   }
   std::string shape;
   for (const auto& [order, text] : traits) (shape += shape.empty() ? "" : "+") += text;
-  return signature(symptom, shape.empty() ? "buffer" : shape);
+  return signature(symptom, shape.empty() ? ops.front().kind->name : std::string_view(shape));
 }
 
 std::string signature(const Symptom& symptom, std::string_view shape) {

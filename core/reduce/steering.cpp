@@ -1,7 +1,6 @@
 #include "core/reduce/steering.hpp"
 
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
+#include "core/model/reduction.hpp"
 
 namespace clstress {
 namespace {
@@ -9,7 +8,7 @@ namespace {
 // One thing to change in every operation that matches one part of a trigger.
 struct Change {
   // From the mildest to the most drastic.
-  enum Kind : u8 { value, parent_buffer, setup, size, stand_in, removal };
+  enum Kind : u8 { value, parent, setup, size, stand_in, removal };
   Kind kind;
   const Trigger::Part* part;
   const Trigger::Condition* condition = nullptr;
@@ -22,7 +21,7 @@ std::vector<Change> changes_for(const Trigger& trigger) {
     const OpKind& kind = *op_kinds()[part.kind];
     // Whatever else is changed in an invalid call, it stays the same mistake.
     if (part.is_invalid_call()) return {{Change::removal, &part}};
-    const bool creates = creates_from_nothing(Op(kind)) || &kind == &op::sub_buffer;
+    const bool creates = kind.creates_from_nothing() || kind.creates_view();
     for (const Trigger::Condition& condition : part.conditions) {
       const FieldType type = kind.fields[condition.field]->type;
       if (creates && type != FieldType::choice) continue;
@@ -31,9 +30,9 @@ std::vector<Change> changes_for(const Trigger& trigger) {
                                                    : Change::value,
                          &part, &condition});
     }
-    if ((part.relations & on_sub_buffer) != 0) changes.push_back({Change::parent_buffer, &part});
+    if ((part.relations & on_sub_buffer) != 0) changes.push_back({Change::parent, &part});
     // The main queue or the parent can stand in. Any other object takes its users with it.
-    if (&kind == &op::queue || &kind == &op::sub_buffer)
+    if (kind.creates_view() || (creates && kind.fields[0]->object == &object::queue))
       changes.push_back({Change::stand_in, &part});
     if (!creates) changes.push_back({Change::removal, &part});
   }
@@ -48,10 +47,9 @@ std::vector<Change> changes_for(const Trigger& trigger) {
 void use_parents(const Case& c, Op& op) {
   op.each([&](const Field& field, u64& id) {
     if (field.type != FieldType::reference) return;
-    for (const Op& creator : c.ops) {
-      if (creator.is(op::sub_buffer) && creator[field::new_buffer] == id)
-        id = creator[field::parent];
-    }
+    const Op* creator = definition_of(c, static_cast<Id>(id));
+    if (creator != nullptr && creator->kind->creates_view())
+      id = (*creator)[creator->kind->parent.object];
   });
 }
 
@@ -62,7 +60,7 @@ void miss(const Trigger::Condition& condition, Op& op) {
     op.events.resize(std::max<u64>(condition.value, 1) - 1);
   } else if (field.type == FieldType::choice) {
     value = value == field.simplest ? value + 1 : field.simplest;
-  } else if (field.type == FieldType::setting) {
+  } else if (field.is_setting()) {
     value = std::max(condition.value / 2, field.simplest);
   } else {
     // What is aligned has to stay so.
@@ -82,10 +80,10 @@ std::optional<PlannedCase> apply(const Change& change, const PlannedCase& planne
   for (std::size_t left = matching.size(); left > change.spared; --left) {
     const std::size_t i = matching[left - 1];
     if (change.kind >= Change::stand_in) {
-      if (c.ops[i].is(op::sub_buffer))
-        substitute(c, c.ops[i].id(field::new_buffer), c.ops[i].id(field::parent));
+      if (const Field* parent = c.ops[i].kind->parent.object)
+        substitute(c, created_by(c.ops[i]), c.ops[i].id(*parent));
       erase_ops(c, i, 1, true);
-    } else if (change.kind == Change::parent_buffer) {
+    } else if (change.kind == Change::parent) {
       use_parents(planned.c, c.ops[i]);
     } else {
       miss(*change.condition, c.ops[i]);

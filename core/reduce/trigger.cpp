@@ -4,9 +4,6 @@
 #include <map>
 #include <set>
 
-#include "core/ops/ops.hpp"
-#include "core/reduce/edits.hpp"
-
 namespace clstress {
 namespace {
 
@@ -15,9 +12,8 @@ u64 measure(const Op& op, u32 position) {
                                                               : op.values[position];
 }
 
-// Each pattern size may have a path of its own, and so a bug of its own.
 bool is_exact(const Field& field) {
-  return field.type == FieldType::choice || &field == &field::pattern;
+  return field.type == FieldType::choice || field.type == FieldType::unit;
 }
 
 // The conditions that `source` meets among those that `op` calls for.
@@ -33,7 +29,7 @@ Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_n
     // Shrinking may have moved the number here from a field of its kind, such as another axis.
     for (u32 other = 0; field.is_number() && other < source.kind->fields.size(); ++other) {
       if (source.values[position] < op.values[i] && source.values[other] >= op.values[i] &&
-          source.kind->fields[other]->type == field.type && field.type != FieldType::setting)
+          source.kind->fields[other]->type == field.type && !field.is_setting())
         position = static_cast<int>(other);
     }
     const u64 found = measure(source, position);
@@ -44,13 +40,11 @@ Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_n
   return part;
 }
 
-bool creates(const Trigger::Part& part) { return creates_from_nothing(Op(*op_kinds()[part.kind])); }
+bool creates(const Trigger::Part& part) { return op_kinds()[part.kind]->creates_from_nothing(); }
 
 Trigger from_parts(std::vector<Trigger::Part> parts) {
-  // Nearly every case has a plain buffer, and every case ends by waiting.
   std::erase_if(parts, [](const Trigger::Part& part) {
-    const OpKind* kind = op_kinds()[part.kind];
-    return part.conditions.empty() && (kind == &op::buffer || kind == &op::finish);
+    return part.conditions.empty() && op_kinds()[part.kind]->standing != Standing::telling;
   });
   std::ranges::sort(parts, std::greater(), [](const Trigger::Part& part) {
     return std::pair(!creates(part), part.conditions.size() + std::popcount(part.relations));
@@ -72,22 +66,16 @@ bool assign(std::size_t part, const std::vector<std::vector<std::size_t>>& candi
 
 }  // namespace
 
-bool has_invalid_call(const Case& c) {
-  return std::ranges::any_of(c.ops, [](const Op& op) { return op[field::invalid] != 0; });
-}
-
 bool tells_invalid_calls_apart(const Op& op, const Field& field) {
-  return op.as<Defect>(field::invalid) == Defect::overlap &&
-         (&field == &field::height || &field == &field::depth);
+  return std::ranges::count(op.mistake().told_apart_by, &field) > 0;
 }
 
 bool Trigger::Part::matches(const Op& op, const Facts& facts) const {
   return op.is(*op_kinds()[kind]) && (facts.relations & relations) == relations &&
          std::ranges::all_of(conditions, [&](const Condition& condition) {
            const u64 value = measure(op, condition.field);
-           // A range that wraps is out of range too.
            if (op.kind->fields[condition.field] == &field::invalid &&
-               Defect(value) == Defect::wrap && Defect(condition.value) == Defect::range)
+               &op.mistake().general() == mistakes()[condition.value])
              return true;
            return is_exact(*op.kind->fields[condition.field]) ? value == condition.value
                                                               : value >= condition.value;
@@ -112,7 +100,7 @@ bool Trigger::matches(const Case& c, const Plan& plan) const {
     }
     if (ops.empty()) return false;
     // Shrinking may have made two buffers of one.
-    if (kind != &op::buffer) candidates.push_back(std::move(ops));
+    if (kind->standing != Standing::usual) candidates.push_back(std::move(ops));
   }
   std::map<std::size_t, std::size_t> owners;
   for (std::size_t part = 0; part < candidates.size(); ++part) {
@@ -159,7 +147,7 @@ Trigger Trigger::of(const PlannedCase& minimal) {
   const bool with_numbers = !invalid && !fails_rarely(minimal.c);
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
     const Op& op = minimal.c.ops[i];
-    if (invalid && op[field::invalid] == 0) continue;
+    if (invalid && !op.is_invalid()) continue;
     parts.push_back(part_for(op, op, minimal.plan.facts[i].relations, with_numbers));
   }
   return from_parts(std::move(parts));
@@ -172,7 +160,7 @@ Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
   for (std::size_t i = 0; i < minimal.c.ops.size(); ++i) {
     const Op& op = minimal.c.ops[i];
     if (op.origin == 0 || op.origin > original.c.ops.size()) continue;
-    if (invalid && op[field::invalid] == 0) continue;
+    if (invalid && !op.is_invalid()) continue;
     const auto relations = static_cast<u8>(minimal.plan.facts[i].relations &
                                            original.plan.facts[op.origin - 1].relations);
     parts.push_back(part_for(op, original.c.ops[op.origin - 1], relations, with_numbers));
@@ -182,9 +170,10 @@ Trigger Trigger::of(const PlannedCase& minimal, const PlannedCase& original) {
 
 Trigger Trigger::of_call(const PlannedCase& original, std::size_t op) {
   const Op& call = original.c.ops[op];
-  const Op bare(*call.kind, {{field::invalid, call[field::invalid]}});
+  Op bare(*call.kind);
+  bare.set_if_present(&field::invalid, call.mistake());
   const u8 relations = original.plan.facts[op].relations & (on_sub_buffer | same_buffer);
-  return {{part_for(bare, bare, call[field::invalid] == 0 ? relations : 0, false)}};
+  return {{part_for(bare, bare, call.is_invalid() ? 0 : relations, false)}};
 }
 
 }  // namespace clstress

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/case/edits.hpp"
 #include "core/model/model.hpp"
 
 namespace clstress {
@@ -9,7 +10,7 @@ namespace clstress {
 struct Trigger {
   struct Condition {
     u32 field;  // its position in the operation
-    u64 value;  // a choice or a pattern size must equal it; anything else must reach it
+    u64 value;  // a choice or a unit must equal it; anything else must reach it
     bool operator==(const Condition&) const = default;
   };
   struct Part {
@@ -46,9 +47,7 @@ struct Trigger {
 inline constexpr u64 rare_repeat = 1024;
 inline bool fails_rarely(const Case& c) { return c.repeat >= rare_repeat; }
 
-// The numbers of an invalid call are whatever makes it invalid, and so describe no bug.
-bool has_invalid_call(const Case& c);
-// The exception: overlap is computed differently for rows and for slices.
+// See Mistake::told_apart_by.
 bool tells_invalid_calls_apart(const Op& op, const Field& field);
 
 }  // namespace clstress

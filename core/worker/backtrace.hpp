@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/case/field.hpp"
+#include "core/schema/field.hpp"
 
 namespace clstress {
 

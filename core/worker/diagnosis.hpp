@@ -2,7 +2,7 @@
 
 #include "core/exec/pulse.hpp"
 #include "core/exec/verdict.hpp"
-#include "core/model/plan.hpp"
+#include "core/plan/plan.hpp"
 
 // Verdicts on a worker that can no longer give its own.
 namespace clstress {

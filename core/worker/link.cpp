@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "core/case/text.hpp"
-#include "core/ops/fields.hpp"
 #include "core/worker/crash_trap.hpp"
 
 namespace clstress {
@@ -41,7 +40,7 @@ void prepare_process() {
 // its operations.
 void count_operations(const Case& c, const Verdict& verdict, Tally& counts) {
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
-    if (c.ops[i][field::invalid] != 0) continue;
+    if (c.ops[i].is_invalid()) continue;
     const std::size_t kind = op_index(*c.ops[i].kind);
     if (verdict.status == Verdict::inconclusive) {
       counts.undecided.at(kind) += i <= verdict.failure.op ? 1 : 0;
@@ -68,7 +67,7 @@ Link::Link() : page_(map_shared<Page>(page_fd)) {
     hello["usage"] = error.what();
   } catch (const NoDevice& error) {
     hello["error"] = error.what();
-  } catch (const SetupError& error) {
+  } catch (const CallFailed& error) {
     hello["error"] = fmt::format("the device cannot be opened: {} returned {}", error.function,
                                  symbols::status.spell(static_cast<u64>(error.status)));
   }

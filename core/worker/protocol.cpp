@@ -7,6 +7,39 @@
 #include <cerrno>
 
 namespace clstress {
+namespace {
+
+Json::json_pointer place_of(const Capability& capability) {
+  return Json::json_pointer('/' + std::string(capability.key));
+}
+
+}  // namespace
+
+void to_json(Json& json, const DeviceInfo& device) {
+  json = {{"index", device.index},
+          {"name", device.name},
+          {"platform", device.platform},
+          {"driver_version", device.driver_version},
+          {"version", device.version}};
+  for (const Capability* capability : capabilities()) {
+    json[place_of(*capability)] =
+        capability->is_flag ? Json(device.has(*capability)) : Json(device[*capability]);
+  }
+}
+
+// Summaries from older versions lack the newer fields.
+void from_json(const Json& json, DeviceInfo& device) {
+  device.index = json.value("index", 0U);
+  device.name = json.value("name", "");
+  device.platform = json.value("platform", "");
+  device.driver_version = json.value("driver_version", "");
+  device.version = json.value("version", "");
+  for (const Capability* capability : capabilities()) {
+    if (!json.contains(place_of(*capability))) continue;
+    const Json& value = json[place_of(*capability)];
+    device.set(*capability, capability->is_flag ? u64{value.get<bool>()} : value.get<u64>());
+  }
+}
 
 void Channel::send(const Json& message) const {
   const std::string line = dump(message) + '\n';

@@ -5,9 +5,9 @@
 
 #include "core/exec/pulse.hpp"
 #include "core/exec/verdict.hpp"
-#include "core/model/needs.hpp"
 #include "core/model/reach.hpp"
 #include "core/reduce/trigger.hpp"
+#include "core/schema/capability.hpp"
 #include "core/worker/journal.hpp"
 
 // What passes between the supervisor and a worker: one JSON request and one reply at a time over a
@@ -28,7 +28,6 @@ inline constexpr const char* device_variable = "CLSTRESS_DEVICE";
 inline constexpr double turn_seconds = 0.1;
 
 inline constexpr std::size_t max_properties = 16;
-inline constexpr std::size_t max_op_kinds = 128;
 
 // What a worker has done since the supervisor last collected.
 struct Tally {
@@ -94,13 +93,8 @@ class Channel {
   bool closed_ = false;
 };
 
-// Summaries from older versions lack the newer fields.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DeviceInfo, index, name, platform, driver_version,
-                                                version, major_version, minor_version, address_bits,
-                                                max_allocation, global_memory, base_alignment,
-                                                max_group, max_local, timer_resolution, cpu,
-                                                simulator, kernels, recompiles, blocking_flush,
-                                                doubles, out_of_order, non_uniform, device_enqueue)
+void to_json(Json& json, const DeviceInfo& device);
+void from_json(const Json& json, DeviceInfo& device);
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Condition, field, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger::Part, kind, relations, conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trigger, parts)

@@ -208,7 +208,8 @@ Response Worker::wait(Patience patience, const std::stop_token& stop) {
     }
     if (reply && !reply->contains("stopped")) return {Response::replied, std::move(*reply)};
     if (*launch_.cancel || stop.stop_requested()) throw Cancelled{};
-    if (watchdog_->expired(patience, device_ && device_->simulator)) return {Response::overdue};
+    if (watchdog_->expired(patience, device_ && device_->has(capability::simulator)))
+      return {Response::overdue};
     const u64 before = std::exchange(beats, page_->pulse.beats);
     stalled = before == beats ? stalled + 1 : 0;
     if (stalled == ticks_before_sync) fdatasync(in_flight_.get());

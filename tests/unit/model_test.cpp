@@ -111,8 +111,8 @@ TEST(Model, RefusesACasePastTheMemoryLimit) {
                      {"buffer id=c size=0xc0000000", "2 GiB"}});
 }
 
-// What the case's calls make of a status that their defects do not list.
-Leeway::Kind leeway(const std::string& lines, cl_int status, u32 version = 30) {
+// What the case's calls make of a status that their mistakes do not list.
+Leeway::Kind leeway(const std::string& lines, cl_int status, int version = 30) {
   for (const Step& step : plan_of(lines).steps) {
     const auto* call = std::get_if<step::Call>(&step.action);
     const Leeway::Kind kind =
@@ -173,9 +173,9 @@ TEST(Model, NeedsTheMostMemoryThatACaseHoldsAtOnce) {
   const std::string first =
       "buffer id=c size=5000; sub-buffer id=s parent=c size=1; release object=c;";
   const std::string second = "buffer id=d size=6000";
-  EXPECT_EQ(plan_of(first + second).needs.memory, 2048 + 11'000);
-  EXPECT_EQ(plan_of(first + "release object=s;" + second).needs.memory, 2048 + 6000);
-  EXPECT_EQ(plan_of(first + "checkpoint;" + second).needs.memory, 2048 + 5000);
+  EXPECT_EQ(plan_of(first + second).needs[need::memory], 2048 + 11'000);
+  EXPECT_EQ(plan_of(first + "release object=s;" + second).needs[need::memory], 2048 + 6000);
+  EXPECT_EQ(plan_of(first + "checkpoint;" + second).needs[need::memory], 2048 + 5000);
 }
 
 // The bytes that the last comparison of the case demands, with -1 for those it leaves open.

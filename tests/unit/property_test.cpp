@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "core/api/kernel/kernel.hpp"
 #include "core/case/text.hpp"
 #include "core/model/rect.hpp"
 #include "core/reduce/trigger.hpp"
@@ -19,9 +20,10 @@ u64 any_below(u64 bound) { return *rc::gen::resize(100, rc::gen::inRange<u64>(0,
 
 DeviceInfo capable_device() {
   DeviceInfo device;
-  device.major_version = 3;
-  device.max_allocation = 8 * GiB;
-  device.non_uniform = device.device_enqueue = true;
+  device.set(capability::version, 30);
+  device.set(capability::max_allocation, 8 * GiB);
+  device.set(capability::non_uniform, 1);
+  device.set(capability::device_enqueue, 1);
   return device;
 }
 
@@ -120,31 +122,32 @@ TEST(Property, GeneratedCasesSurviveTheirText) {
   }
 }
 
-TEST(Property, GeneratorsReachEveryOperationAndDefect) {
+TEST(Property, GeneratorsReachEveryOperationAndMistake) {
   Recipe recipe;
   for (std::size_t i = 0; i < properties().size(); ++i) recipe.properties.push_back(i);
   Source source(recipe, capable_device());
-  std::set<std::string_view> missing(defect_names.begin(), defect_names.end() - 1);
+  std::set<std::string_view> missing(field::invalid.choices.begin(), field::invalid.choices.end());
   for (const OpKind* kind : op_kinds()) missing.insert(kind->name);
-  for (u64 i = 0; i < 60'000 && missing.size() > 1; ++i) {
+  for (u64 i = 0; i < 60'000 && missing.size() > 2; ++i) {
     for (const Op& op : source.make(i).c.ops) {
       missing.erase(op.kind->name);
-      missing.erase(defect_names[op[field::invalid]]);
+      missing.erase(op.mistake().name);
     }
   }
-  EXPECT_EQ(missing, std::set<std::string_view>{"checkpoint"});
+  EXPECT_EQ(missing, (std::set<std::string_view>{"checkpoint", "terminated"}));
 }
 
 TEST(Property, GeneratorsKeepWithinGlobalMemory) {
   DeviceInfo device = capable_device();
-  device.global_memory = device.max_allocation = 16 * MiB;
+  device.set(capability::global_memory, 16 * MiB);
+  device.set(capability::max_allocation, 16 * MiB);
   Recipe recipe;
   for (std::size_t i = 0; i < properties().size(); ++i) recipe.properties.push_back(i);
   Source source(recipe, device);
   u64 most = 0;
-  for (u64 i = 0; i < 20'000; ++i) most = std::max(most, source.make(i).plan.needs.memory);
-  EXPECT_LE(most, device.global_memory);
-  EXPECT_GT(most, device.global_memory / 2);
+  for (u64 i = 0; i < 20'000; ++i) most = std::max(most, source.make(i).plan.needs[need::memory]);
+  EXPECT_LE(most, device[capability::global_memory]);
+  EXPECT_GT(most, device[capability::global_memory] / 2);
 }
 
 TEST(Property, EveryInvalidCommandIsGated) {
@@ -155,7 +158,7 @@ TEST(Property, EveryInvalidCommandIsGated) {
     for (const Step& step : plan.steps) {
       const auto* call = std::get_if<step::Call>(&step.action);
       if (call == nullptr || !call->function->enqueues) continue;
-      const bool valid = call->defect == Defect::none || call->defect == Defect::empty;
+      const bool valid = call->mistake == &mistake::none || call->mistake == &mistake::empty;
       ASSERT_EQ(call->gate == step::Gate::none, valid) << source.token(i);
       gated += valid ? 0 : 1;
     }

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "core/api/buffer/buffer.hpp"
 #include "core/case/text.hpp"
-#include "core/ops/rect.hpp"
 #include "core/reduce/signature.hpp"
 #include "core/reduce/trigger.hpp"
 #include "props/source.hpp"
@@ -34,7 +34,7 @@ std::set<std::string> minima(Flaw bug) {
     const auto fails = [&](const Case& c, const Plan& plan) { return strikes(bug, c, plan); };
     PlannedCase minimal = Reducer(original, {}, fails, [] { return false; }).reduce();
     EXPECT_TRUE(Trigger::of(minimal, original).matches(original.c, original.plan));
-    for (Op& op : minimal.c.ops) op.set(field::seed, 0);
+    for (Op& op : minimal.c.ops) op.set_if_present(&field::seed, 0);
     found.insert(format_case(minimal.c));
     ++shrunk;
   }
@@ -63,7 +63,7 @@ TEST(Reducer, GivesASparseBufferContentsOnlyOnceItIsSmall) {
       "fill buffer=b offset=0x7fffff00 size=16\nfill buffer=b offset=0x7fffffff size=1\n",
       "test");
   DeviceInfo device;
-  device.max_allocation = 4 * GiB;
+  device.set(capability::max_allocation, 4 * GiB);
   u64 most_work = 0;
   const auto fails = [&](const Case& c, const Plan& plan) {
     most_work = std::max(most_work, plan.work);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/ops/ops.hpp"
+#include "core/api/event/event.hpp"
+#include "core/api/kernel/kernel.hpp"
 #include "core/reduce/signature.hpp"
 #include "triage/triage.hpp"
 

@@ -1,0 +1,180 @@
+// User events and event callbacks.
+#include <bit>
+
+#include "core/api/event/checks.hpp"
+#include "core/api/event/event.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr cl_int failure_status = -1000;
+
+void lower_user_event(Model& m, const Op& op) {
+  Model::require(m.gates_in_use != max_u64, "more than the limit of 64 user events are unset");
+  const Id id = op.id(field::new_event);
+  const Slot slot = m.slot(object::event, id);
+  m.call(CLSTRESS_API(clCreateUserEvent), {Arg::context}, slot);
+  Event& event = m.define<Event>(id, slot);
+  event.gate = event.past.gates = event.past.explicit_gates = u64{1}
+                                                              << std::countr_one(m.gates_in_use);
+  m.gates_in_use |= event.gate;
+}
+
+void expect_no_progress(Model& m, const Event& event, bool may_start) {
+  if (event.references > 0 && !event.is_user()) {
+    m.check(may_start ? CLSTRESS_CHECK(expect_incomplete) : CLSTRESS_CHECK(expect_held),
+            {{Arg::slot, event.slot}});
+  }
+  const cl_int furthest = may_start ? CL_RUNNING : CL_SUBMITTED;
+  for (const Callback& callback : event.callbacks) {
+    if (callback.status < furthest)
+      m.check(CLSTRESS_CHECK(expect_not_called), {{Arg::slot, callback.slot}});
+  }
+}
+
+// Gives whatever waits for the user event every chance to run early, and checks that it has not.
+void expect_held(Model& m, const Event& user) {
+  std::vector<Id> queues;
+  for (const Model::Held& command : m.held) {
+    if ((command.gates & user.gate) == 0 || std::ranges::count(queues, command.queue) > 0) continue;
+    queues.push_back(command.queue);
+    m.emit(step::Urge{m.find<Queue>(command.queue)->slot});
+  }
+  if (!queues.empty()) m.emit(step::Hold{});
+  for (const Model::Held& command : m.held) {
+    const Event* event = m.find<Event>(command.event);
+    if (event != nullptr && (event->past.explicit_gates & user.gate) != 0) {
+      expect_no_progress(m, *event, (command.start_gates & user.gate) == 0);
+    }
+  }
+  expect_no_progress(m, user, false);
+}
+
+void open_gate(Model& m, Event& user) {
+  const u64 gate = std::exchange(user.gate, 0);
+  m.gates_in_use &= ~gate;
+  user.past.open(gate);
+  std::erase_if(m.held, [&](Model::Held& command) {
+    Queue& queue = *m.find<Queue>(command.queue);
+    queue.everything.open(gate);
+    queue.last_barrier.open(gate);
+    if (Event* event = m.find<Event>(command.event)) event->past.open(gate);
+    command.direct_gates &= ~gate;
+    command.start_gates &= ~gate;
+    return (command.gates &= ~gate) == 0;
+  });
+}
+
+void expect_terminated(Model& m, const Event& event) {
+  if (event.references > 0) {
+    m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event.slot})}, 0, mistake::terminated);
+    m.check(CLSTRESS_CHECK(expect_terminated), {{Arg::slot, event.slot}});
+  }
+  for (const Callback& callback : event.callbacks) {
+    if (callback.status == CL_COMPLETE) expect_callback(m, callback.slot, -1);
+  }
+}
+
+// A termination leaves the context implementation-defined, so only the user event's own fate is
+// demanded. It comes first, so that an advisory about its dependant cannot hide a failure.
+void expect_termination(Model& m, const Event& user) {
+  expect_terminated(m, user);
+  if (const Event* dependant = m.held.empty() ? nullptr : m.find<Event>(m.held.front().event)) {
+    const std::size_t first = m.plan.steps.size();
+    expect_terminated(m, *dependant);
+    for (Step& step : std::span(m.plan.steps).subspan(first)) step.advisory = true;
+  }
+  m.plan.disposable = true;
+}
+
+void lower_set_event(Model& m, const Op& op) {
+  Event& event = m.get<Event>(op.id(field::of_event));
+  const auto outcome = op.as<Outcome>(field::outcome);
+  m.flaw(mistake::not_user_event, !event.is_user());
+  m.flaw(mistake::set_twice, event.is_user() && event.gate == 0);
+  m.flaw(mistake::status, outcome == Outcome::running);
+  const Mistake& made = m.mistake();
+  const bool fails = outcome == Outcome::failed;
+  if (fails) {
+    const bool direct = m.held.empty() || (m.held.size() == 1 && m.held[0].direct_gates != 0);
+    Model::require(m.flawless() && m.gates_in_use == event.gate && direct,
+                   "a failed user event must be the only unset one, and hold at most one command");
+  }
+  if (m.flawless()) expect_held(m, event);
+  const cl_int status = fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0;
+  m.call(CLSTRESS_API(clSetUserEventStatus),
+         {{Arg::slot, event.slot}, {static_cast<u64>(status), symbols::execution_status}}, 0, made);
+  if (fails) {
+    expect_termination(m, event);
+  } else if (m.flawless()) {
+    open_gate(m, event);
+  }
+}
+
+void lower_callback(Model& m, const Op& op) {
+  Event& event = m.get<Event>(op.id(field::of_event));
+  const auto status = op.as<cl_int>(field::trigger);
+  static_assert(CL_COMPLETE == 0 && CL_RUNNING == 1 && CL_SUBMITTED == 2 && CL_QUEUED == 3);
+  m.flaw(mistake::status, status == CL_QUEUED);
+  const Arg function = m.inject(mistake::null_pointer) ? Arg::null
+                       : op.as<bool>(field::asks)      ? CLSTRESS_ADDRESS_OF(on_event_ask)
+                                                       : CLSTRESS_ADDRESS_OF(on_event);
+  const Mistake& made = m.mistake();
+  // Before 2.0 only CL_COMPLETE can be relied on.
+  if (status != CL_COMPLETE) m.need(need::version, 20);
+  const Slot record = m.slot(object::callback);
+  m.call(CLSTRESS_API(clSetEventCallback),
+         {{Arg::slot, event.slot},
+          {static_cast<u64>(status), symbols::execution_status},
+          function,
+          {Arg::slot, record}},
+         0, made);
+  if (m.flawless()) event.callbacks.push_back({record, status});
+}
+
+void before_event_release(Model& /*m*/, Handle& event) {
+  Model::require(event.references > 1 || static_cast<const Event&>(event).gate == 0,
+                 "it drops a user event that is not set");
+}
+
+void set_if_unset(Model& m, Handle& event) {
+  if (static_cast<const Event&>(event).gate != 0)
+    m.perform(op::set_event, {{field::of_event, event.id}});
+}
+
+void expect_callbacks(Model& m, Handle& event) {
+  for (const Callback& callback : static_cast<const Event&>(event).callbacks)
+    expect_callback(m, callback.slot, callback.status);
+}
+
+constexpr auto user_event_fields = field_list(field::new_event);
+constexpr auto set_event_fields = field_list(field::of_event, field::outcome, field::invalid);
+constexpr auto callback_fields =
+    field_list(field::of_event, field::trigger, field::asks, field::invalid);
+
+}  // namespace
+
+void expect_callback(Model& m, Slot record, cl_int status) {
+  m.emit(step::AwaitCallback{record});
+  m.check(CLSTRESS_CHECK(expect_called_with),
+          {{Arg::slot, record}, {static_cast<u64>(status), symbols::execution_status}});
+}
+
+constinit const ObjectKind object::event{.name = "event",
+                                         .c_type = "cl_event ",
+                                         .prefix = "e",
+                                         .own_prefix = "marker",
+                                         .retain = &CLSTRESS_API(clRetainEvent),
+                                         .release = &CLSTRESS_API(clReleaseEvent),
+                                         .before_release = before_event_release,
+                                         .query = query_event,
+                                         .settle = set_if_unset,
+                                         .at_rest = expect_callbacks};
+
+constinit const OpKind op::callback = checked({"callback", 5300, callback_fields, lower_callback});
+constinit const OpKind op::user_event =
+    checked({"user-event", 5600, user_event_fields, lower_user_event});
+constinit const OpKind op::set_event =
+    checked({"set-event", 5700, set_event_fields, lower_set_event});
+
+}  // namespace clstress

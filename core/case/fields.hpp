@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/plan/content.hpp"
+#include "core/schema/object_kind.hpp"
+#include "core/schema/op_kind.hpp"
+
+// The fields that mean the same in every family.
+namespace clstress {
+namespace field {
+
+// Every command has these four.
+inline constexpr Field queue = reference_field("queue", object::queue, false);
+inline constexpr Field wait{.name = "wait", .type = FieldType::events};
+inline constexpr Field event = definition_field("event", object::event, false);
+extern const Field invalid;  // its choices are the mistakes of all families
+
+inline constexpr Field size = size_field("size");
+inline constexpr Field offset = offset_field("offset");
+inline constexpr Field skew = offset_field("skew", 4095);
+inline constexpr Field style = choice_field("style", style_names);
+inline constexpr Field seed{.name = "seed", .type = FieldType::seed};
+inline constexpr Field blocking = flag_field("blocking");
+
+}  // namespace field
+
+// A command's own fields, followed by those that all commands have.
+template <typename... Fields>
+constexpr auto command_fields(const Fields&... own) {
+  return field_list(own..., field::queue, field::wait, field::event, field::invalid);
+}
+
+inline bool is_command(const OpKind& kind) { return kind.position(field::wait) >= 0; }
+
+}  // namespace clstress

@@ -1,0 +1,23 @@
+#include "core/model/effect.hpp"
+
+namespace clstress {
+
+void Effect::apply(Model& model) const {
+  const u64 width = target.rect.region[0];
+  const u64 rows = target.rect.rows();
+  std::vector<Piece> pieces;
+  pieces.reserve(rows);
+  for (u64 row = 0; row < rows; ++row) {
+    const u64 from = source.rect.row_begin(row);
+    const u64 to = target.rect.row_begin(row);
+    if (source.memory != nullptr) {
+      model.read(*source.memory, from, width, to, pieces);
+    } else {
+      pieces.push_back({to, width, data.skip(from)});
+    }
+  }
+  if (float_size != 0) pieces = through_floats(pieces, target.rect.begin(), float_size);
+  model.write(*target.memory, pieces);
+}
+
+}  // namespace clstress

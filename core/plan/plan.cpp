@@ -1,0 +1,58 @@
+#include "core/plan/plan.hpp"
+
+#include <fmt/format.h>
+
+namespace clstress {
+
+std::vector<std::string> slot_names(const Plan& plan) {
+  Numbering numbering;
+  std::vector<std::string> names{"NULL", "main_queue"};
+  for (const SlotInfo& slot : std::span(plan.slots).subspan(names.size()))
+    names.push_back(numbering.next(slot.id != 0 ? slot.kind->prefix : slot.kind->own_prefix));
+  return names;
+}
+
+std::string spell_number(u64 value) {
+  return value >= 2 * GiB ? fmt::format("{:#x}ull", value) : std::to_string(value);
+}
+
+std::string spell(const Content& content, std::string_view added_to_phase) {
+  constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "POISON");
+  const std::string_view style = styles.at(static_cast<std::size_t>(content.style));
+  return content.is_pattern() ? fmt::format("pattern({}, {}, {}, {}{})", style, content.start,
+                                            content.period, content.phase, added_to_phase)
+                              : fmt::format("data({}, {}{})", style, content.phase, added_to_phase);
+}
+
+std::string spell(const Plan& plan, std::span<const std::string> slot_names, const Arg& arg) {
+  switch (arg.kind) {
+    case Arg::number:
+      if (arg.name != nullptr) return arg.name;
+      return arg.symbols != nullptr ? arg.symbols->spell(arg.value) : spell_number(arg.value);
+    case Arg::null:
+      return "NULL";
+    case Arg::context:
+      return "context";
+    case Arg::device:
+      return "device";
+    case Arg::slot:
+      return slot_names[arg.index] + (arg.value == 0 ? "" : " + " + spell_number(arg.value));
+    case Arg::slot_out:
+      return '&' + slot_names[arg.index];
+    case Arg::slots:
+    case Arg::sizes: {
+      std::vector<std::string> items;
+      for (const u64 word : plan.words_of(arg))
+        items.push_back(arg.kind == Arg::slots ? slot_names[word] : spell_number(word));
+      return fmt::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
+                         fmt::join(items, ", "));
+    }
+    case Arg::bytes:
+      return fmt::format("BYTES({}, {})", arg.value, spell(plan.pieces[arg.index].content));
+    case Arg::scratch:
+      return "SIZES(0)";
+  }
+  return {};
+}
+
+}  // namespace clstress

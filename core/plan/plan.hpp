@@ -1,0 +1,209 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "core/plan/content.hpp"
+#include "core/plan/program.hpp"
+#include "core/schema/capability.hpp"
+#include "core/schema/mistake.hpp"
+#include "core/schema/object_kind.hpp"
+
+// A plan is a case spelled out as driver calls and checks. The executor runs it and the reproducer
+// prints it, so the two cannot differ in what they do.
+namespace clstress {
+
+// A variable of the plan: a handle, a pointer or a callback record. 0 is NULL.
+using Slot = u32;
+inline constexpr Slot main_queue_slot = 1;
+
+// The kinds of slot that are no object of the driver's.
+namespace object {
+inline constexpr ObjectKind host{
+    .name = "host memory", .c_type = "unsigned char *", .own_prefix = "host"};
+// It starts out as zeros, and is never freed.
+inline constexpr ObjectKind callback{
+    .name = "callback", .c_type = "callback *", .own_prefix = "call"};
+}  // namespace object
+
+struct SlotInfo {
+  const ObjectKind* kind = nullptr;
+  Id id = 0;  // the object of the case, if it is one
+};
+
+// A stretch of one of the plan's pools.
+struct Range {
+  u32 first = 0;
+  u32 count = 0;
+};
+
+struct Arg {
+  enum Kind : u8 {
+    number,
+    null,
+    context,
+    device,
+    slot,      // the slot's value, plus `value` bytes
+    slot_out,  // where the call stores the slot's value
+    slots,     // an array of slot values
+    sizes,     // an array of size_t
+    bytes,     // the bytes of a piece
+    scratch,   // room for an answer that is not looked at
+  };
+
+  Arg(u64 plain) : value(plain) {}
+  Arg(u64 named, const Symbols& table) : value(named), symbols(&table) {}
+  Arg(u64 address, const char* c_name) : value(address), name(c_name) {}
+  Arg(Kind what, u32 where = 0, u64 amount = 0) : kind(what), index(where), value(amount) {}
+
+  Kind kind = number;
+  u32 index = 0;  // a slot, or the start in Plan::words or Plan::pieces
+  u64 value = 0;  // for arrays, their length
+  const Symbols* symbols = nullptr;
+  const char* name = nullptr;  // of a number that is the address of something in a checks.hpp
+
+  // Whether this asks a call to block. No call has another boolean parameter.
+  [[nodiscard]] bool blocks() const { return symbols == &symbols::boolean && value == CL_TRUE; }
+};
+
+namespace step {
+
+// How an invalid command is kept from running on a device other than the CPU, where it could damage
+// more than our process. It waits for a user event that is set only once the call has been refused,
+// and the call does not block. If the wait list is itself the mistake, a barrier does the waiting,
+// and the call moves to the main queue: that is in order, so a barrier there changes nothing else.
+enum class Gate : u8 { none, in_wait_list, by_barrier };
+
+// Arrays and bytes among the arguments are overwritten as soon as the call returns.
+struct Call {
+  const Function* function;
+  Range args;
+  Slot result = 0;
+  const Mistake* mistake = &mistake::none;
+  int references = 0;  // what it adds to the count of its first argument
+  Leeway leeway = {};
+  Gate gate = Gate::none;
+};
+// Calls a function of a checks.hpp.
+struct Check {
+  const Function* function;
+  Range args;
+};
+// Releases an object that the driver was free to refuse, if it did not.
+struct ReleaseIfCreated {
+  Slot object;
+};
+struct GetKernel {
+  Slot slot;
+  KernelId kernel;
+  bool fresh;  // a new object that the plan releases, rather than the worker's own
+  u64 group;   // the kernel's own limit must allow this many work-items
+};
+// Host memory starts out as poison, between guard bytes, `skew` bytes past a page boundary.
+struct Allocate {
+  Slot host;
+  u64 size;
+  u64 skew;
+};
+// Checks the guards and overwrites the memory, unless it is lent.
+struct Free {
+  Slot host;
+};
+// The memory belongs to the buffer until the driver destroys that.
+struct Lend {
+  Slot host;
+  Slot buffer;
+};
+struct Store {
+  Slot pointer;
+  Piece piece;
+};
+struct Expect {
+  Slot pointer;
+  Range pieces;
+  Slot buffer;  // for messages: the bytes came from this buffer,
+  u64 offset;   // from this offset on, or from a rectangle if max_u64
+};
+// Waits until it has been called.
+struct AwaitCallback {
+  Slot callback;
+};
+struct Pause {
+  u64 microseconds;
+};
+// Together these give a command that ignores its dependency the chance to run. The first flushes,
+// unless that would block.
+struct Urge {
+  Slot queue;
+};
+struct Hold {};
+
+}  // namespace step
+
+struct Step {
+  std::variant<step::Call, step::Check, step::ReleaseIfCreated, step::GetKernel, step::Allocate,
+               step::Free, step::Lend, step::Store, step::Expect, step::AwaitCallback, step::Pause,
+               step::Urge, step::Hold>
+      action;
+  u32 op;                 // the number of operations stands for the checks at the end
+  bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
+};
+
+// How an operation stands to others, which its own fields do not show.
+enum Relation : u8 { on_sub_buffer = 1, same_buffer = 2, siblings = 4, across_queues = 8 };
+inline constexpr auto relation_names = words("sub", "same-buffer", "siblings", "across-queues");
+
+enum class Dependency : u8 { none, in_order, event, other_queue, user_event };
+inline constexpr auto dependency_names =
+    words("none", "in-order", "event", "other-queue", "user-event");
+
+// What the model learned about one operation; reach, feedback and signatures use it.
+struct Facts {
+  u8 relations = 0;
+  Dependency dependency = Dependency::none;
+  bool command = false;  // a valid enqueue
+  u8 queue_properties = 0;
+  u32 mem_flags = 0;  // of the first buffer it uses
+  u32 other_flags = 0;
+  u64 offset = 0;  // in that buffer's allocation
+  u64 size = 0;
+  bool to_the_end = false;
+  bool sparse = false;  // it creates memory so large that only the bytes in use are compared
+};
+
+struct Plan {
+  std::vector<Step> steps;
+  std::vector<SlotInfo> slots{{}, {&object::queue}};
+  std::vector<Arg> args;
+  std::vector<u64> words;
+  std::vector<Piece> pieces;
+  std::vector<Facts> facts;  // one per operation
+  Needs needs;
+  u64 work = 0;  // roughly, the bytes moved: a large case gets more time
+  u64 work_items = 0;
+  u64 paused = 0;  // in microseconds
+  // A command is terminated, after which neither the context nor the process can be trusted.
+  bool disposable = false;
+
+  // Whether this is the operation that fails a user event.
+  [[nodiscard]] bool terminates(u32 op) const { return disposable && op + 1 == facts.size(); }
+  template <typename CallOrCheck>
+  [[nodiscard]] std::span<const Arg> args_of(const CallOrCheck& call) const {
+    return std::span(args).subspan(call.args.first, call.args.count);
+  }
+  [[nodiscard]] std::span<const u64> words_of(const Arg& arg) const {
+    return std::span(words).subspan(arg.index, arg.value);
+  }
+  [[nodiscard]] std::span<const Piece> pieces_of(const step::Expect& expect) const {
+    return std::span(pieces).subspan(expect.pieces.first, expect.pieces.count);
+  }
+};
+
+// The name of each slot. An object of the case keeps the name that it is printed with.
+std::vector<std::string> slot_names(const Plan& plan);
+// Each of these as a reproducer has it.
+std::string spell(const Plan& plan, std::span<const std::string> slot_names, const Arg& arg);
+std::string spell(const Content& content, std::string_view added_to_phase = "");
+std::string spell_number(u64 value);
+
+}  // namespace clstress

@@ -1,0 +1,191 @@
+// The generators of launches, and the properties that need a kernel.
+#include <ranges>
+
+#include "props/operands.hpp"
+#include "props/sweep.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr u64 simulated_sequence_elements = 128;
+
+bool propose_typed(Composer& composer, Op& op) {
+  Draw& draw = composer.draw;
+  const Buffer* dst = composer.pick<Buffer>([&](const Buffer& b) {
+    return is_unmapped(composer.model, b, true) && (b.flags & CL_MEM_READ_ONLY) == 0;
+  });
+  const Buffer* src = dst;
+  if (dst != nullptr && op.is(op::kernel_copy)) {
+    src = pick_source<Buffer>(composer, *dst, [&](const Buffer& b) {
+      return !b.aliases(*dst) && (b.flags & CL_MEM_WRITE_ONLY) == 0;
+    });
+  }
+  if (src == nullptr) return false;
+  TypedShape shape = typed_shape(composer.builder, false);
+  const u64 room = std::min(src->size, dst->size);
+  const u64 skews = composer.model.storage(*src).skew | composer.model.storage(*dst).skew;
+  const auto fits = [&](const ElementType& type) {
+    return type.size() * std::max<u64>(shape.count, 1) <= room && skews % type.alignment() == 0;
+  };
+  // Launching the same kernel again is what shows stale arguments.
+  const auto newest_first = std::views::reverse(composer.builder.ops());
+  const auto last = std::ranges::find(newest_first, op.kind, &Op::kind);
+  if (last != newest_first.end() && draw.one_in(2)) shape = TypedShape::of(*last);
+  if (!fits(element_types[shape.type])) shape = plain_shape(composer.device, 0);
+  const ElementType& type = element_types[shape.type];
+  const u64 unit = type.size();
+
+  Extent to = extent_in(composer, *dst, unit);
+  to.size = std::min(to.size, room / unit * unit);
+  if (composer.device.has(capability::simulator))
+    to.size = std::min(to.size, simulated_sequence_elements * unit);
+  if (shape.count != 0)
+    to = {draw.edge(0, dst->size / unit - shape.count) * unit, shape.count * unit};
+  shape.apply(op);
+  set_operands(op, *dst, *src);
+  op.set(*op.kind->target.offset, to.offset).set(field::size, to.size);
+  op.set_if_present(op.kind->source.offset, draw.edge(0, (src->size - to.size) / unit) * unit);
+  op.set(field::arguments, draw.weighted({4, 4, composer.model.gates_in_use == 0 ? 1U : 0U}));
+  if (type.arithmetic != Arithmetic::integer) op.set_if_present(&field::style, Style::finite);
+  return true;
+}
+
+bool typed_is_compiled(const Op& op, const Field& field) {
+  const bool sized = op.as<Local>(field::local) == Local::automatic && &field == &field::size;
+  return sized || &field == &field::type || &field == &field::local ||
+         &field == field::local_size.data();
+}
+
+bool propose_ndrange(Composer& composer, Op& op) {
+  shape_range(composer.builder, op, composer.device.has(capability::simulator) ? 32 : 256);
+  return true;
+}
+
+bool range_is_compiled(const Op& /*op*/, const Field& field) { return &field != &field::queue; }
+
+void past_the_group_limit(Builder& builder, Op& op) {
+  const DeviceInfo& device = builder.setup.device;
+  const u64 dimensions = op[field::dimensions];
+  for (u64 d = 0; d < dimensions; ++d) {
+    // In one dimension, or only as a product.
+    const u64 size = dimensions == 1 ? device[capability::max_group] + 1
+                     : d == 0        ? device[capability::max_group] / 2 + 1
+                                     : 2;
+    op.set(field::global_size[d], size).set(field::local_size[d], size);
+  }
+  op.set(field::local, Local::given);
+}
+
+void with_a_fresh_kernel(Builder& /*builder*/, Op& op) {
+  op.set(field::arguments, Arguments::fresh_kernel);
+}
+
+template <Route route>
+void build_route(Builder& builder) {
+  build_typed(builder, random_typed(builder, route));
+}
+
+template <Route route>
+void build_route_cell(Builder& builder, u64 cell, u64 elements) {
+  build_typed_cell(builder, route, cell, elements);
+}
+
+u64 item_cap(Builder& builder) {
+  if (builder.setup.device.has(capability::simulator)) return 48;
+  constexpr std::array<u64, 4> caps{256, 2048, 20'000, 280'000};
+  return caps[builder.draw.weighted({300, 150, 12, 3})];
+}
+
+void build_ndrange(Builder& builder) {
+  Draw& draw = builder.draw;
+  Op launch(op::ndrange);
+  if (draw.one_in(30)) {
+    // In one shape only, which keeps it to one more compilation.
+    launch.set(field::global_size[0], draw.edge(1, 32));
+    launch.set(field::beyond, draw.between(1, choices::beyond.size() - 1));
+  } else {
+    shape_range(builder, launch, item_cap(builder));
+  }
+  builder.add(launch);
+}
+
+void build_device_enqueue(Builder& builder) {
+  Draw& draw = builder.draw;
+  Op launch(op::device_enqueue);
+  const u64 parents = draw.one_in(2) ? 1 : draw.between(1, 8);
+  shape_range(builder, launch, item_cap(builder) / parents);
+  launch.set(field::parents, parents)
+      .set(field::child_start, draw.below(choices::child_start.size()));
+  builder.add(launch);
+}
+
+}  // namespace
+
+constinit const Generators generators::kernel{
+    .operations =
+        {
+            {.kind = &op::kernel_store,
+             .weight = 8,
+             .percent_on = 50,
+             .propose = propose_typed,
+             .needs = &capability::kernels,
+             .is_compiled = typed_is_compiled,
+             .injections = {{&mistake::unset_argument, with_a_fresh_kernel},
+                            {&mistake::argument_index},
+                            {&mistake::argument_size}}},
+            {.kind = &op::kernel_copy,
+             .weight = 8,
+             .percent_on = 45,
+             .propose = propose_typed,
+             .needs = &capability::kernels,
+             .is_compiled = typed_is_compiled},
+            {.kind = &op::ndrange,
+             .weight = 3,
+             .percent_on = 40,
+             .propose = propose_ndrange,
+             .needs = &capability::kernels,
+             .is_compiled = range_is_compiled,
+             .fallibility = 2,
+             .injections = {{&mistake::group_limit, past_the_group_limit}}},
+        },
+    .properties = {
+        {"write",
+         2,
+         {{&need::kernels}},
+         build_route<Route::write>,
+         typed_matrix_size(Route::write),
+         build_route_cell<Route::write>},
+        {"map-write",
+         2,
+         {{&need::kernels}},
+         build_route<Route::map_write>,
+         typed_matrix_size(Route::map_write),
+         build_route_cell<Route::map_write>},
+        {"fill",
+         2,
+         {{&need::kernels}},
+         build_route<Route::fill>,
+         typed_matrix_size(Route::fill),
+         build_route_cell<Route::fill>},
+        {"profile-write",
+         1,
+         {{&need::kernels}},
+         build_route<Route::profile_write>,
+         typed_matrix_size(Route::profile_write),
+         build_route_cell<Route::profile_write>},
+        {"profile-read",
+         1,
+         {{&need::kernels}},
+         build_route<Route::profile_read>,
+         typed_matrix_size(Route::profile_read),
+         build_route_cell<Route::profile_read>},
+        {"ndrange", 3, {{&need::kernels}}, build_ndrange, ndrange_matrix_size, build_ndrange_cell},
+        {"device-enqueue",
+         1,
+         {{&need::kernels}, {&need::device_enqueue}},
+         build_device_enqueue,
+         device_enqueue_matrix_size,
+         build_device_enqueue_cell},
+    }};
+
+}  // namespace clstress

@@ -1,0 +1,47 @@
+#include "props/operands.hpp"
+
+namespace clstress {
+
+bool is_unmapped(Model& model, const Memory& memory, bool writing) {
+  return std::ranges::none_of(model.storage(memory).mappings, [&](Id id) {
+    return writing || model.find<Mapping>(id)->writable();
+  });
+}
+
+void set_operands(Op& op, const Memory& target, const Memory& source) {
+  op.set_if_present(op.kind->source.object, source.id).set(*op.kind->operand().object, target.id);
+}
+
+Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit) {
+  const u64 cap = std::max(composer.swarm.size_cap, unit);
+  if (buffer.size <= cap) return composer.draw.extent(buffer.size, unit);
+  // In a sparse buffer, a window at either end or across a power of two.
+  const u64 last = buffer.size - cap;
+  const u64 start =
+      std::min(composer.draw.pick({0, 2 * GiB - cap / 2, 4 * GiB - cap / 2, last}), last);
+  Extent extent = composer.draw.extent(cap, unit);
+  extent.offset += start / unit * unit;
+  return extent;
+}
+
+bool draw_mapping(Composer& composer, Op& op, const Memory& memory) {
+  const u32 reads = memory.host_reads() || composer.careless ? 1 : 0;
+  const u32 writes = memory.host_writes() || composer.careless ? 1 : 0;
+  if (reads + writes == 0) return false;
+  set_operands(op, memory, memory);
+  op.set(field::new_mapping, composer.builder.new_id());
+  op.set(field::mode, composer.draw.weighted({reads, writes, reads * writes, writes}));
+  return true;
+}
+
+void unmap_soon(Composer& composer, const Op& /*map*/) {
+  if (composer.draw.percent(60)) composer.step(op::unmap);
+}
+
+void draw_access(Composer& composer, Op& op, u64 kernel_percent) {
+  Draw& draw = composer.draw;
+  if (draw.percent(kernel_percent)) op.set(field::access, draw.between(1, 3));
+  if (draw.percent(composer.swarm.odds.flags)) op.set(field::host, draw.between(1, 3));
+}
+
+}  // namespace clstress

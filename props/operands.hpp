@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/api/buffer/buffer.hpp"
+#include "props/composer.hpp"
+
+// Picking the memory that a command works on, for every family that has such commands.
+namespace clstress {
+
+// Whether no mapping keeps a command from using it.
+bool is_unmapped(Model& model, const Memory& memory, bool writing);
+
+// Makes `target` and then `source` the operands of `op`. One that has a single operand gets
+// `target`.
+void set_operands(Op& op, const Memory& target, const Memory& source);
+
+// A source for a copy into `target`, on the same allocation as often as the case's odds say.
+template <typename T, typename Suits>
+const T* pick_source(Composer& composer, const Memory& target, Suits suits) {
+  const bool together = composer.draw.percent(composer.swarm.odds.same_buffer);
+  const auto usable = [&](const T& source) {
+    return is_unmapped(composer.model, source, false) && source.parent != target.id &&
+           target.parent != source.id && suits(source);
+  };
+  const T* found = composer.pick<T>([&](const T& source) {
+    return (source.storage == target.storage) == together && usable(source);
+  });
+  return found != nullptr ? found : composer.pick<T>(usable);
+}
+
+// A range of the buffer, in whole units, that is no larger than the case's buffers usually are.
+Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit);
+
+// Names the mapping and draws its mode. Returns false if the host may not map the object.
+bool draw_mapping(Composer& composer, Op& op, const Memory& memory);
+// An open mapping locks its memory, so most are soon closed.
+void unmap_soon(Composer& composer, const Op& map);
+
+// Draws the `access` and `host` fields.
+void draw_access(Composer& composer, Op& op, u64 kernel_percent);
+
+}  // namespace clstress
