@@ -94,10 +94,10 @@ bool propose_range(Composer& composer, Op& op) {
   const Buffer* buffer = pick_buffers(composer, op).first;
   if (buffer == nullptr) return false;
   if (op.has(field::pattern))
-    op.set(field::pattern,
-           std::min(u64{1} << composer.draw.below(8), std::bit_floor(buffer->size)));
+    op.set(field::pattern, std::min(composer.builder.pattern_size(), std::bit_floor(buffer->size)));
   const Extent extent = extent_in(composer, *buffer, op.unit());
   op.set(field::offset, extent.offset).set(field::size, extent.size);
+  if (op.has(field::via)) draw_host_memory(composer, op, extent.size);
   return true;
 }
 
@@ -119,7 +119,10 @@ bool propose_copy(Composer& composer, Op& op) {
 
 bool propose_rect(Composer& composer, Op& op) {
   const auto [src, dst] = pick_buffers(composer, op);
-  return src != nullptr && shape_rect(composer, op, *src, *dst);
+  if (src == nullptr || !shape_rect(composer, op, *src, *dst)) return false;
+  const field::Side& host = op.is(op::read_rect) ? field::dst_side : field::src_side;
+  if (op.has(field::via)) draw_host_memory(composer, op, rect_of(op, host).padded_end());
+  return true;
 }
 
 bool propose_migrate(Composer& composer, Op& op) {
@@ -194,28 +197,38 @@ void off_the_alignment(Builder& builder, Op& op) {
       .set(field::size, 1);
 }
 
+void over_a_write_map(Builder& builder, Op& op) {
+  op.set(field::mode, builder.draw.between(1, 3));
+  Op first = op;
+  first.set(field::invalid, mistake::none)
+      .set(field::new_mapping, builder.new_id())
+      .set(field::event, 0);
+  const Extent part = builder.draw.extent(op[field::size]);
+  first.set(field::offset, op[field::offset] + part.offset).set(field::size, part.size);
+  builder.try_add(first.set(field::mode, builder.draw.between(1, 3)).set(field::blocking, true));
+}
+
+// The usual way to fast transfers: a buffer in host memory, which stays mapped.
+void map_a_pinned_buffer(Composer& composer) {
+  Builder& builder = composer.builder;
+  const Id id = builder.new_id();
+  const u64 size = std::min(composer.swarm.size_cap + 64, builder.room());
+  builder.add(
+      Op(op::buffer, {{field::new_buffer, id},
+                      {field::size, size},
+                      {field::alloc, composer.draw.one_in(2) ? Alloc::alloc : Alloc::alloc_copy}}));
+  builder.try_add(Op(op::map, {{field::new_mapping, builder.new_id()},
+                               {field::buffer, id},
+                               {field::size, size},
+                               {field::mode, composer.draw.between(1, 3)},
+                               {field::blocking, true}}));
+}
+
 void create_buffers(Composer& composer) {
   for (u64 n = composer.draw.between(composer.swarm.crowded ? 2 : 1, 3); n > 0; --n)
     composer.step(op::buffer);
   composer.step_a_few(op::sub_buffer);
-}
-
-// What the host may not read is copied to where it may.
-void stage_unreadable_buffers(Composer& composer) {
-  for (Handle* object : std::vector(composer.model.current)) {
-    const Id id = object->id;
-    const Buffer* buffer = Model::as<Buffer>(object);
-    if (buffer == nullptr || buffer->references == 0 || buffer->host_reads() ||
-        buffer->size > std::min(composer.swarm.size_cap, composer.builder.room())) {
-      continue;
-    }
-    const u64 size = buffer->size;
-    const Id staging = composer.builder.new_id();
-    composer.builder.try_add(
-        Op(op::buffer,
-           {{field::new_buffer, staging}, {field::size, size}, {field::alloc, Alloc::none}}));
-    composer.place(Op(op::copy, {{field::src, id}, {field::dst, staging}, {field::size, size}}));
-  }
+  if (composer.swarm.size_cap < MiB && composer.draw.one_in(10)) map_a_pinned_buffer(composer);
 }
 
 // The end of a case reads only their parents, which would not show a sub-buffer that has gone
@@ -230,11 +243,6 @@ void read_through_sub_buffers(Composer& composer) {
       composer.place(Op(op::read, {{field::buffer, id}, {field::size, buffer->size}}));
     }
   }
-}
-
-void inspect_buffers(Composer& composer) {
-  stage_unreadable_buffers(composer);
-  read_through_sub_buffers(composer);
 }
 
 }  // namespace
@@ -287,7 +295,8 @@ constinit const Generators generators::buffer{
              .percent_on = 55,
              .propose = propose_map,
              .follow_up = unmap_soon,
-             .fallibility = 2},
+             .fallibility = 2,
+             .injections = {{&mistake::overlapping_maps, over_a_write_map}}},
             {.kind = &op::unmap,
              .weight = 8,
              .percent_on = 100,
@@ -317,6 +326,6 @@ constinit const Generators generators::buffer{
              .injections = {{&mistake::null_pointer}}},
         },
     .set_scene = create_buffers,
-    .inspect = inspect_buffers};
+    .inspect = read_through_sub_buffers};
 
 }  // namespace clstress

@@ -1,5 +1,7 @@
 #include "props/builder.hpp"
 
+#include "core/api/buffer/buffer.hpp"
+
 namespace clstress {
 
 bool Builder::try_add(const Op& op) {
@@ -14,7 +16,7 @@ bool Builder::try_add(const Op& op) {
 u64 Builder::room() const {
   const DeviceInfo& device = setup.device;
   const u64 left = device[capability::global_memory] -
-                   std::min(model.live_memory, device[capability::global_memory]);
+                   std::min(model.live_memory + staging_bytes, device[capability::global_memory]);
   return std::max<u64>(std::min(left / 2, device[capability::max_allocation]), 1);
 }
 
@@ -24,6 +26,10 @@ u64 Builder::size_cap() {
   const u64 cap = setup.max_size != 0 ? setup.max_size
                                       : caps[draw.weighted({700, 1300, 1300, 900, 130, 12, 2})];
   return std::min(cap, room());
+}
+
+u64 Builder::pattern_size() {
+  return u64{1} << draw.below(setup.device.has(capability::wide_patterns) ? 8 : 7);
 }
 
 Style Builder::style() {

@@ -22,7 +22,8 @@ struct Setup {
 // Grows a case and its model together, so that a generator cannot make an illegal one.
 class Builder {
  public:
-  Builder(const Setup& for_setup, const rc::Random& random) : setup(for_setup), draw(random) {
+  Builder(const Setup& for_setup, const rc::Random& random)
+      : setup(for_setup), draw(random), model(&setup.device) {
     c_.ops.reserve(12);
   }
 
@@ -45,6 +46,7 @@ class Builder {
   // The largest buffer that this case should have. Small cases are cheap and so are common.
   u64 size_cap();
   Style style();
+  u64 pattern_size();
   // Gives an operation that has contents a seed and a style.
   Op& with_data(Op& op, Style chosen) {
     const u64 seed = draw.seed();

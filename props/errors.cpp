@@ -45,7 +45,8 @@ bool add_injected(Builder& builder, Composer& composer) {
   if (generator->only_with != nullptr) composer.step(*generator->only_with);
   std::optional<Op> op = composer.propose(*generator->kind);
   if (!op) return false;
-  op->set(field::invalid, *injection.mistake).set_if_present(&field::event, 0);
+  op->set(field::invalid, *injection.mistake);
+  if (builder.draw.one_in(2)) op->set_if_present(&field::event, 0);
   if (injection.fit != nullptr) injection.fit(builder, *op);
   return builder.try_add(*op);
 }
@@ -77,7 +78,8 @@ void distort(Builder& builder, Op& op) {
 
 bool add_as_invalid(Builder& builder, Op op) {
   // No operation can have this mistake, so the model names the real one, and adds nothing yet.
-  op.set_if_present(&field::event, 0).set(field::invalid, mistake::terminated);
+  op.set(field::invalid, mistake::terminated);
+  if (builder.draw.one_in(2)) op.set_if_present(&field::event, 0);
   try {
     builder.model.apply(op);
   } catch (const Illegal& illegal) {

@@ -49,8 +49,10 @@ bool propose_callback(Composer& composer, Op& op) {
 
 bool propose_wait(Composer& composer, Op& op) {
   Draw& draw = composer.draw;
-  if (!composer.model.held.empty()) return false;
-  const Event* event = composer.pick<Event>([](const Event& e) { return e.gate == 0; });
+  const std::vector<Model::Held>& held = composer.model.held;
+  const Event* event = composer.pick<Event>([&](const Event& e) {
+    return e.gate == 0 && (held.empty() || e.sequence < held.front().sequence);
+  });
   if (event == nullptr) return false;
   op.set(field::by, draw.weighted({6, 1, 1})).events = {event->id};
   const u64 most = composer.swarm.odds.long_lists ? 40 : 3;

@@ -17,12 +17,14 @@ bool propose_typed(Composer& composer, Op& op) {
   const Buffer* src = dst;
   if (dst != nullptr && op.is(op::kernel_copy)) {
     src = pick_source<Buffer>(composer, *dst, [&](const Buffer& b) {
-      return !b.aliases(*dst) && (b.flags & CL_MEM_WRITE_ONLY) == 0;
+      return (b.id == dst->id || !b.aliases(*dst)) && (b.flags & CL_MEM_WRITE_ONLY) == 0;
     });
   }
   if (src == nullptr) return false;
   TypedShape shape = typed_shape(composer.builder, false);
-  const u64 room = std::min(src->size, dst->size);
+  const bool in_place = src == dst && op.is(op::kernel_copy);
+  const u64 room = in_place ? dst->size / 2 : std::min(src->size, dst->size);
+  if (room == 0) return false;
   const u64 skews = composer.model.storage(*src).skew | composer.model.storage(*dst).skew;
   const auto fits = [&](const ElementType& type) {
     return type.size() * std::max<u64>(shape.count, 1) <= room && skews % type.alignment() == 0;
@@ -43,8 +45,13 @@ bool propose_typed(Composer& composer, Op& op) {
     to = {draw.edge(0, dst->size / unit - shape.count) * unit, shape.count * unit};
   shape.apply(op);
   set_operands(op, *dst, *src);
+  u64 from = draw.edge(0, (src->size - to.size) / unit) * unit;
+  if (in_place) {
+    const auto [one, other] = draw.apart(dst->size / unit, to.size / unit);
+    std::tie(from, to.offset) = std::pair(one * unit, other * unit);
+  }
   op.set(*op.kind->target.offset, to.offset).set(field::size, to.size);
-  op.set_if_present(op.kind->source.offset, draw.edge(0, (src->size - to.size) / unit) * unit);
+  op.set_if_present(op.kind->source.offset, from);
   op.set(field::arguments, draw.weighted({4, 4, composer.model.gates_in_use == 0 ? 1U : 0U}));
   if (type.arithmetic != Arithmetic::integer) op.set_if_present(&field::style, Style::finite);
   return true;
@@ -58,6 +65,8 @@ bool typed_is_compiled(const Op& op, const Field& field) {
 
 bool propose_ndrange(Composer& composer, Op& op) {
   shape_range(composer.builder, op, composer.device.has(capability::simulator) ? 32 : 256);
+  if (composer.device[capability::version] >= 21 && !composer.careless && composer.draw.one_in(12))
+    op.set(field::global_size[composer.draw.below(op[field::dimensions])], 0);
   return true;
 }
 
@@ -93,7 +102,8 @@ void build_route_cell(Builder& builder, u64 cell, u64 elements) {
 u64 item_cap(Builder& builder) {
   if (builder.setup.device.has(capability::simulator)) return 48;
   constexpr std::array<u64, 4> caps{256, 2048, 20'000, 280'000};
-  return caps[builder.draw.weighted({300, 150, 12, 3})];
+  // The report has a word for each work-item, and sizes are rounded up to whole groups.
+  return std::min(caps[builder.draw.weighted({300, 150, 12, 3})], builder.room() / 8);
 }
 
 void build_ndrange(Builder& builder) {

@@ -24,6 +24,19 @@ Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit) {
   return extent;
 }
 
+void draw_host_memory(Composer& composer, Op& op, u64 size) {
+  const Past& host = composer.model.host;
+  const Mapping* mapping = composer.pick<Mapping>([&](const Mapping& m) {
+    return m.writable() && m.size >= size && host.includes(m.stamp) && host.includes(m.transfer);
+  });
+  if (mapping != nullptr && !composer.careless && composer.draw.percent(70)) {
+    op.set(field::via, mapping->id);
+    if (op[field::skew] > mapping->size - size) op.set(field::skew, 0);
+  } else if (composer.draw.one_in(30)) {
+    op.set_if_present(&field::read_only_pages, true);
+  }
+}
+
 bool draw_mapping(Composer& composer, Op& op, const Memory& memory) {
   const u32 reads = memory.host_reads() || composer.careless ? 1 : 0;
   const u32 writes = memory.host_writes() || composer.careless ? 1 : 0;

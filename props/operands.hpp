@@ -30,6 +30,9 @@ const T* pick_source(Composer& composer, const Memory& target, Suits suits) {
 // A range of the buffer, in whole units, that is no larger than the case's buffers usually are.
 Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit);
 
+// Now and then has a transfer of `size` bytes use a mapping, or read-only pages.
+void draw_host_memory(Composer& composer, Op& op, u64 size);
+
 // Names the mapping and draws its mode. Returns false if the host may not map the object.
 bool draw_mapping(Composer& composer, Op& op, const Memory& memory);
 // An open mapping locks its memory, so most are soon closed.

@@ -1,5 +1,6 @@
 // The sequence property.
 #include "core/api/buffer/buffer.hpp"
+#include "core/api/event/event.hpp"
 #include "props/composer.hpp"
 
 namespace clstress {
@@ -23,8 +24,17 @@ void build_burst(Builder& builder) {
     builder.add(builder.with_data(buffer, Style::noise)
                     .set(field::alloc, draw.one_in(3) ? Alloc::use : Alloc::copy));
   }
+  // From OpenCL 2.0 such chunks need no order among themselves.
+  const DeviceInfo& device = builder.setup.device;
+  const bool unordered = &kind != &op::map && count < max_chains &&
+                         device[capability::version] >= 20 &&
+                         device.has(capability::out_of_order) && draw.one_in(3);
+  const Id queue = unordered ? builder.new_id() : 0;
+  if (unordered)
+    builder.add(Op(op::queue, {{field::new_queue, queue}, {field::out_of_order, true}}));
   for (u64 at = 0; at < count * size; at += size) {
     Op op(kind, {{*kind.size, at == 0 ? first_size : size},
+                 {field::queue, queue},
                  {field::event, with_events ? builder.new_id() : 0}});
     op.set_if_present(kind.source.object, buffers[1]).set_if_present(kind.source.offset, at);
     op.set(*kind.operand().object, buffers[0]).set(*kind.operand().offset, at);

@@ -123,7 +123,7 @@ TypedCase random_typed(Builder& builder, Route route) {
   TypedShape shape = typed_shape(builder, !stored);
   const ElementType& type = element_types[shape.type];
   const u64 unit = type.size();
-  const u64 pattern = route == Route::fill ? u64{1} << draw.below(8) : 1;
+  const u64 pattern = route == Route::fill ? builder.pattern_size() : 1;
 
   u64 cap = builder.size_cap();
   if (setup.max_size != 0 &&

@@ -41,6 +41,7 @@ class Writer {
         names_(slot_names(plan_)),
         sizes_(names_.size()),
         lent_(names_.size()),
+        protected_(names_.size()),
         event_references_(names_.size()) {}
 
   CSteps write() && {
@@ -162,7 +163,14 @@ class Writer {
     line("{} = host_array({}, {});", names_[allocate.host], spell_number(allocate.size),
          allocate.skew);
   }
+  void put(const step::Protect& protect) {
+    protected_[protect.host] = true;
+    line("protect({}, {}, PROT_READ);", names_[protect.host], spell_number(sizes_[protect.host]));
+  }
   void put(const step::Free& free) {
+    if (protected_[free.host])
+      line("protect({}, {}, PROT_READ | PROT_WRITE);", names_[free.host],
+           spell_number(sizes_[free.host]));
     line("{}({}, {});", lent_[free.host] ? "check_guards" : "discard", names_[free.host],
          spell_number(sizes_[free.host]));
   }
@@ -213,6 +221,7 @@ class Writer {
   std::vector<std::string> names_;
   std::vector<u64> sizes_;
   std::vector<bool> lent_;
+  std::vector<bool> protected_;
   std::vector<int> event_references_;  // of commands' events
   CSteps out_;
 };

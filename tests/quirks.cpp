@@ -70,6 +70,8 @@ void install_validation() {
   table.clEnqueueReadBuffer = [](auto queue, auto buffer, auto blocking, auto offset, auto size,
                                  auto host, auto count, auto list, auto event) {
     log("read in " + std::to_string(getpid()));
+    if (setting("CLSTRESS_LEAVE_RESULT") && event != nullptr)
+      real->clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
     return after_refusal(
         real->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, count, list, event),
         queue, blocking, count, list);
@@ -85,6 +87,18 @@ void install_validation() {
                                                                          size, count, list, event);
     return after_refusal(status, queue, CL_FALSE, count, list);
   };
+  table.clEnqueueWriteBuffer = [](auto queue, auto buffer, auto blocking, auto offset, auto size,
+                                  auto host, auto... rest) {
+    if (setting("CLSTRESS_TOUCH_SOURCE")) {
+      auto* first = static_cast<volatile char*>(const_cast<void*>(host));
+      *first = *first;
+    }
+    return real->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, rest...);
+  };
+  table.clReleaseKernel = [](auto kernel) {
+    log("kernel released");
+    return real->clReleaseKernel(kernel);
+  };
   table.clEnqueueUnmapMemObject = [](auto... arguments) {
     return setting("CLSTRESS_REFUSE_UNMAP") ? CL_INVALID_VALUE
                                             : real->clEnqueueUnmapMemObject(arguments...);
@@ -92,7 +106,7 @@ void install_validation() {
   table.clCreateSubBuffer = [](auto parent, auto flags, auto type, auto region, auto status) {
     cl_mem made = real->clCreateSubBuffer(parent, flags, type, region, status);
     if (made == nullptr) *status = static_cast<cl_int>(setting("CLSTRESS_ERROR").value_or(*status));
-    return made;
+    return made == nullptr && setting("CLSTRESS_LEAVE_RESULT") ? parent : made;
   };
   table.clCreateBuffer = [](auto context, auto flags, auto size, auto host, auto status) {
     cl_mem made = real->clCreateBuffer(context, flags, size, host, status);

@@ -20,6 +20,9 @@ inline constexpr Field skew = offset_field("skew", 4095);
 inline constexpr Field style = choice_field("style", style_names);
 inline constexpr Field seed{.name = "seed", .type = FieldType::seed};
 inline constexpr Field blocking = flag_field("blocking");
+// The host's side of a transfer is a mapping, or memory that cannot be written.
+inline constexpr Field via = reference_field("via", object::mapping, false);
+inline constexpr Field read_only_pages = flag_field("read-only-pages");
 
 }  // namespace field
 

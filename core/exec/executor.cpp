@@ -316,7 +316,9 @@ void Executor::perform(const step::Call& call) {
   judge(call.function->name, status, *call.mistake, call.leeway);
   if (gated) open_gate();
   if (call.function->enqueues && call.mistake == &mistake::none) ++commands_;
-  if (made != 0) c::expect_result(call.function->name.data(), status, variables_[made].value);
+  if (call.result != 0) c::expect_result(call.function->name.data(), status, result);
+  if (made != call.result)
+    c::expect_result(call.function->name.data(), status, variables_[made].value);
 }
 
 void Executor::perform(const step::Check& check) {
@@ -350,6 +352,10 @@ void Executor::perform(const step::Allocate& allocate) {
   Variable& variable = variables_[allocate.host];
   variable.block = pool_.take(allocate.size, allocate.skew);
   variable.value = variable.block->data();
+}
+
+void Executor::perform(const step::Protect& protect) {
+  variables_[protect.host].block->protect(true);
 }
 
 void Executor::perform(const step::Lend& lend) {

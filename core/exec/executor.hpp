@@ -68,6 +68,7 @@ class Executor {
   void perform(const step::ReleaseIfCreated& created);
   void perform(const step::GetKernel& get);
   void perform(const step::Allocate& allocate);
+  void perform(const step::Protect& protect);
   void perform(const step::Lend& lend);
   void perform(const step::Store& store);
   void perform(const step::Pause& pause);

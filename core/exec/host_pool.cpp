@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include <utility>
 
 #include "core/plan/content.hpp"
 
@@ -17,6 +18,12 @@ constexpr u64 max_idle_bytes = 192 * MiB;
 }  // namespace
 
 void HostBlock::Unmap::operator()(u8* start) const { munmap(start, capacity); }
+
+void HostBlock::protect(bool on) {
+  if (std::exchange(read_only, on) == on) return;
+  if (mprotect(base.get(), capacity(), on ? PROT_READ : PROT_READ | PROT_WRITE) != 0)
+    throw std::bad_alloc();
+}
 
 std::unique_ptr<HostBlock> HostPool::take(u64 size, u64 skew) {
   // Oldest first: a driver that never destroys its buffers must not make this slow.
@@ -55,6 +62,7 @@ void HostPool::give_back(std::unique_ptr<HostBlock> block) {
     lent_.push_back(std::move(block));
     return;
   }
+  block->protect(false);
   Content::poison().write(block->data(), block->size);
   // Making room from the largest down keeps the small blocks that most cases use.
   for (auto& blocks : std::views::reverse(idle_)) {

@@ -23,7 +23,9 @@ struct HostBlock {
   u64 size = 0;
   // Cleared by the destructor callback of the buffer that uses this memory.
   std::atomic<bool> lent = false;
+  bool read_only = false;
 
+  void protect(bool on);
   [[nodiscard]] u8* data() const { return base.get() + offset; }
   [[nodiscard]] u64 capacity() const { return base.get_deleter().capacity; }
 };

@@ -37,12 +37,13 @@ const Session::Kernel& Session::kernel(KernelId id, Pulse& pulse) {
   pulse.enter(Pulse::building);
   cl::Program& program = programs_[id.program];
   if (program() == nullptr) program = build(*id.program);
-  const cl::Kernel handle(fresh_kernel(id));
+  // Moved and never copied: nothing may be released while a user event holds a command.
+  cl::Kernel handle(fresh_kernel(id));
   cl_int status = CL_SUCCESS;
   const u64 limit = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.handle, &status);
   c::check_status("clGetKernelWorkGroupInfo", status);
   pulse.enter(Pulse::running);
-  return kernels_[id] = {handle, limit};
+  return kernels_[id] = {std::move(handle), limit};
 }
 
 cl_kernel Session::fresh_kernel(KernelId id) {

@@ -42,14 +42,33 @@ void Command::use(const Region& region, bool writing) {
   }
   if (buffer.parent != 0) facts.relations |= on_sub_buffer;
   model_.plan.work += std::min(size, buffer.size);
-  uses_.at(use_count_++) = {
-      buffer.storage, {buffer.origin, buffer.origin + buffer.size, writing}, false};
+  Access access{buffer.origin, buffer.origin + buffer.size, writing};
+  // Each such access has to be remembered, so there is an end to them.
+  if (!queue_.in_order() && model_.storage(buffer).accesses.size() < max_chains) {
+    access.shared = buffer.id;
+    access.first = offset;
+    access.last = region.rect.end();
+  }
+  uses_.at(use_count_++) = {buffer.storage, access, false};
 }
 
 void Command::does(const Effect& effect) {
-  writes(effect.target);
+  use(effect.target, true);
   if (effect.source.memory != nullptr) reads(effect.source);
   also(effect);
+}
+
+void Command::moves(const Memory& memory) {
+  use(Region::whole(memory), true);
+  uses_[use_count_ - 1].access.shared = 0;
+}
+
+void Command::runs_at_any_time() {
+  const u64 possible_gates = past_.gates;
+  past_ = model_.host;
+  for (const Id id : op_.events) past_.follow(model_.find<Event>(id)->past);
+  past_.gates = possible_gates;
+  start_gates_ = past_.explicit_gates;
 }
 
 void Command::maps(const Region& region, bool writable) {
@@ -64,7 +83,7 @@ Arg Command::blocks(bool blocking) {
   return {blocking ? u64{CL_TRUE} : u64{CL_FALSE}, symbols::boolean};
 }
 
-void Command::require_ordered(const Use& use) const {
+void Command::require_ordered(const Use& use) {
   const Storage& storage = model_.storages[use.storage];
   for (const Id id : storage.mappings) {
     Model::require(use.mapping || !(use.access.writes || model_.find<Mapping>(id)->writable()),
@@ -72,10 +91,17 @@ void Command::require_ordered(const Use& use) const {
   }
   for (const Access& earlier : storage.accesses) {
     const bool overlaps = earlier.begin < use.access.end && use.access.begin < earlier.end;
-    if (overlaps && (earlier.writes || use.access.writes) && !past_.includes(earlier.stamp)) {
+    if (!overlaps || !(earlier.writes || use.access.writes) || past_.includes(earlier.stamp))
+      continue;
+    const bool apart = earlier.queue == queue_.id && earlier.shared != 0 &&
+                       earlier.shared == use.access.shared &&
+                       (earlier.last <= use.access.first || use.access.last <= earlier.first);
+    if (apart && model_.rely_on(need::version, 20)) continue;
+    if (!model_.written.includes(earlier.stamp) || !model_.rely_on(need::version, 30)) {
       throw Illegal{.reason = "nothing orders it after an earlier command on the same buffer",
                     .after = earlier};
     }
+    past_.follow(model_.written);
   }
 }
 
@@ -130,7 +156,10 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   const Mistake& made = model_.mistake();
   const bool valid = model_.flawless();
   const Id event_id = op_.id(field::event);
-  Model::require(valid || event_id == 0, "an invalid call yields no event");
+  const bool may_be_accepted =
+      &made == &mistake::empty || (leeway_.kind != Leeway::none && leeway_.status == CL_SUCCESS);
+  Model::require(event_id == 0 || !may_be_accepted,
+                 "a call that may or may not be accepted cannot ask for an event");
   Model::require(&made != &mistake::empty || (waits.empty() && model_.held.empty()),
                  "an empty command may or may not be enqueued, so it cannot wait for anything");
   if (valid) {
@@ -167,6 +196,7 @@ void Command::record(Slot event_slot) {
   queue_.chain = stamp_.chain;
   queue_.everything.follow(past_);
   ++queue_.enqueued;
+  ++model_.commands;
   model_.facts.command = true;
 
   const Id event_id = op_.id(field::event);
@@ -178,14 +208,18 @@ void Command::record(Slot event_slot) {
     // Whatever is ordered after this access is ordered after those it covers.
     std::vector<Access>& accesses = model_.storages[use.storage].accesses;
     std::erase_if(accesses, [&](const Access& earlier) {
-      return earlier.begin >= access.begin && earlier.end <= access.end &&
+      const bool covered = access.shared == 0 || model_.host.includes(earlier.stamp) ||
+                           (earlier.shared == access.shared && earlier.first >= access.first &&
+                            earlier.last <= access.last);
+      return covered && earlier.begin >= access.begin && earlier.end <= access.end &&
              (access.writes || !earlier.writes) && past_.includes(earlier.stamp);
     });
     accesses.push_back(access);
   }
   for (const Effect& effect : std::span(effects_).first(effect_count_)) effect.apply(model_);
   if (past_.gates != 0) {
-    model_.held.push_back({queue_.id, event_id, past_.gates, direct_gates_, start_gates_});
+    model_.held.push_back(
+        {queue_.id, event_id, model_.commands, past_.gates, direct_gates_, start_gates_});
   }
   if (event_id != 0) {
     Event& event = model_.define<Event>(event_id, event_slot);
@@ -193,6 +227,7 @@ void Command::record(Slot event_slot) {
     event.type = type_;
     event.queue = queue_.id;
     event.number = queue_.enqueued;
+    event.sequence = model_.commands;
     event.past = past_;
     event.enqueued_at = model_.plan.paused;
   }

@@ -13,7 +13,7 @@ class Command {
   // Declare what the command does, then enqueue it.
   void reads(const Region& region) { use(region, false); }
   // For a command that may move the bytes, but leaves their values.
-  void writes(const Region& region) { use(region, true); }
+  void moves(const Memory& memory);
   void does(const Effect& effect);
   // A map or unmap claims the whole allocation, and is exempt from the rule on mapped objects.
   void maps(const Region& region, bool writable);
@@ -26,6 +26,8 @@ class Command {
     Model::require(model_.held.empty() && past_.gates == 0, reason);
   }
   void tolerate(Leeway leeway) { leeway_ = leeway; }
+  // It waits for its wait list, and need not wait for anything else.
+  void runs_at_any_time();
   // It completes after all earlier commands of its queue, but may start before them.
   void waits_for_queue() { past_.follow(queue_.everything); }
 
@@ -45,7 +47,7 @@ class Command {
   };
 
   void use(const Region& region, bool writing);
-  void require_ordered(const Use& use) const;
+  void require_ordered(const Use& use);
   Stamp next_stamp() const;
   void inject_null(std::span<Arg> args);
   void record(Slot event);

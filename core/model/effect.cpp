@@ -2,6 +2,14 @@
 
 namespace clstress {
 
+std::vector<Piece> packed_contents(Model& model, const Region& region) {
+  const u64 width = region.rect.region[0];
+  std::vector<Piece> pieces;
+  for (u64 row = 0, rows = region.rect.rows(); row < rows; ++row)
+    model.read(*region.memory, region.rect.row_begin(row), width, row * width, pieces);
+  return pieces;
+}
+
 void Effect::apply(Model& model) const {
   const u64 width = target.rect.region[0];
   const u64 rows = target.rect.rows();

@@ -14,6 +14,9 @@ struct Region {
   static Region whole(const Memory& memory) { return line(memory, 0, memory.size); }
 };
 
+// What the region holds, with its rows end to end from 0.
+std::vector<Piece> packed_contents(Model& model, const Region& region);
+
 // How a command changes memory: each row of the target gets the same row of the source. It holds
 // nothing of what the source contains, so it can be kept, and applied any number of times.
 struct Effect {

@@ -10,22 +10,42 @@ HostTransfer::HostTransfer(Model& model, const Op& op, Command& command, Directi
       device_(device),
       host_(host),
       blocking_(op.as<bool>(field::blocking)),
-      size_(host.padded_end()) {
+      size_(host.padded_end()),
+      data_(direction == read ? Content::poison() : data_of(op)) {
   const Memory& memory = *device.memory;
   model.flaw(mistake::host_access,
              !(direction == read ? memory.host_reads() : memory.host_writes()));
   // An invalid call may name any size; it is given room for what a careless driver might touch.
   if (!model.flawless()) size_ = std::min({size_, memory.size + 4 * KiB, 64 * MiB});
-  array_ = model.allocate(size_, op[field::skew]);
+  if (op[field::via] != 0) {
+    use_mapping(op);
+  } else {
+    array_ = model.allocate(size_, op[field::skew]);
+  }
+  if (direction == write || mapping_ != nullptr)
+    model.emit(step::Store{array_, {start_, size_, data_}});
+  if (op.as<bool>(field::read_only_pages)) model.emit(step::Protect{array_});
   if (direction == read) {
     command.reads(device);
   } else {
-    command.does({device, {nullptr, host}, data_of(op)});
-    model.emit(step::Store{array_, {0, size_, data_of(op)}});
+    command.does({device, {nullptr, host}, data_});
   }
 }
 
-step::Expect HostTransfer::expectation() {
+void HostTransfer::use_mapping(const Op& op) {
+  mapping_ = &model_.get<Mapping>(op.id(field::via));
+  array_ = mapping_->slot;
+  start_ = op[field::skew];
+  Model::require(!op.is_invalid() && model_.flawless() && !op.as<bool>(field::read_only_pages),
+                 "via goes with neither an invalid call nor read-only-pages");
+  Model::require(
+      mapping_->writable() && start_ < mapping_->size && size_ <= mapping_->size - start_,
+      "via needs a mapping for writing, with room for the transfer after its skew");
+  Model::require(model_.host.includes(mapping_->stamp) && model_.host.includes(mapping_->transfer),
+                 "the host has not waited for the mapping, or for the last transfer with it");
+}
+
+std::vector<Piece> HostTransfer::contents() {
   std::vector<Piece> pieces;
   u64 position = 0;
   const auto untouched_until = [&](u64 end) {
@@ -38,24 +58,38 @@ step::Expect HostTransfer::expectation() {
     position = pieces.back().end();
   }
   untouched_until(size_);
-  const bool linear = size_ == rect.region[0];
-  Storage& storage = model_.storage(*device_.memory);
-  storage.compared |= linear && size_ == storage.size;
-  return model_.expectation(array_, pieces, *device_.memory, linear ? rect.begin() : max_u64);
+  return pieces;
 }
 
 void HostTransfer::enqueue(const Function& function, std::initializer_list<Arg> args) {
-  const bool valid = command_.enqueue(function, args);
-  // A blocking write hands its source back at once, but is not taken as proof of completion: older
-  // revisions promise only that the source was captured.
-  if (!valid || (direction_ == write && blocking_)) {
+  if (!command_.enqueue(function, args)) {
     model_.emit(step::Free{array_});
-  } else if (direction_ == write) {
-    model_.defer({command_.stamp(), {}, array_, size_});
-  } else {
-    model_.defer({command_.stamp(), expectation(), array_, size_});
-    if (blocking_) model_.observe(command_.past());
+    return;
   }
+  std::vector<Piece> pieces =
+      direction_ == read ? contents() : std::vector<Piece>{{0, size_, data_}};
+  for (Piece& piece : pieces) piece.begin += start_;
+  Model::Pending pending{
+      command_.stamp(), {}, mapping_ != nullptr ? 0 : array_, mapping_ != nullptr ? 0 : size_};
+  if (direction_ == read) {
+    const bool linear = size_ == device_.rect.region[0] && start_ == 0;
+    Storage& storage = model_.storage(*device_.memory);
+    storage.compared |= linear && size_ == storage.size;
+    pending.expect = model_.expectation(array_, pieces, *device_.memory,
+                                        linear ? device_.rect.begin() : max_u64);
+  }
+  if (mapping_ != nullptr) {
+    for (Piece& piece : pieces) piece.begin += mapping_->offset;
+    model_.write(*model_.find<Memory>(mapping_->memory), pieces);
+  }
+  if (direction_ == write && blocking_) {
+    if (pending.host != 0) model_.emit(step::Free{array_});
+    model_.written.follow(command_.past());
+    return;
+  }
+  if (mapping_ != nullptr) mapping_->transfer = command_.stamp();
+  model_.defer(pending);
+  if (blocking_) model_.observe(command_.past());
 }
 
 }  // namespace clstress

@@ -15,13 +15,15 @@ class HostTransfer {
 
   // Two of the call's arguments.
   [[nodiscard]] Arg blocking() const { return command_.blocks(blocking_); }
-  [[nodiscard]] Arg pointer() const { return {Arg::slot, array_}; }
+  [[nodiscard]] Arg pointer() const { return {Arg::slot, array_, start_}; }
 
   // Enqueues the command, and checks and frees the array as soon as the host may.
   void enqueue(const Function& function, std::initializer_list<Arg> args);
 
  private:
-  step::Expect expectation();
+  void use_mapping(const Op& op);
+  // What a read leaves in the array, gaps included.
+  std::vector<Piece> contents();
 
   Model& model_;
   Command& command_;
@@ -31,6 +33,9 @@ class HostTransfer {
   bool blocking_;
   Slot array_ = 0;
   u64 size_ = 0;
+  Content data_;
+  Mapping* mapping_ = nullptr;  // if the array is a part of one,
+  u64 start_ = 0;               // from this byte on
 };
 
 }  // namespace clstress

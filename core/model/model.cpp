@@ -12,7 +12,7 @@ std::string Illegal::explain() const {
                      mistake->name);
 }
 
-Model::Model() {
+Model::Model(const DeviceInfo* device) : device_(device) {
   // Typical cases then grow nothing, which matters at tens of thousands of cases a second.
   plan.steps.reserve(64);
   plan.slots.reserve(32);

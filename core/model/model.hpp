@@ -32,7 +32,8 @@ struct Illegal {
 // are for the operations in core/api, which must finish all checks before they change any.
 class Model {
  public:
-  Model();
+  // With a device, it takes no liberty that the device does not allow: see rely_on().
+  explicit Model(const DeviceInfo* device = nullptr);
 
   // Throws Illegal, and is then as it was before.
   void apply(const Op& op);
@@ -73,6 +74,12 @@ class Model {
   // Only a device that meets this can run the case.
   void need(const Requirement& requirement, u64 value = 1) {
     new_needs_.push_back({&requirement, value});
+  }
+  // For what is legal only on some devices, and has another way that a generator could take.
+  bool rely_on(const Requirement& requirement, u64 value = 1) {
+    if (device_ != nullptr && !Need{&requirement, value}.is_met_by(*device_)) return false;
+    need(requirement, value);
+    return true;
   }
   void require_not_held(std::string_view reason) const { require(held.empty(), reason); }
 
@@ -193,11 +200,16 @@ class Model {
   std::vector<Handle*> current;  // the objects since the last checkpoint, oldest first
   std::vector<Storage> storages;
   Past host;
+  // What blocking writes have completed. Before OpenCL 3.0 they promised only to capture the
+  // source.
+  Past written;
+  u32 commands = 0;
   std::vector<u32> chain_lengths;
   std::vector<Pending> pending;
   struct Held {
     Id queue;
     Id event;
+    u32 sequence;
     u64 gates;
     u64 direct_gates;
     u64 start_gates;  // those that keep it from starting, and not only from completing
@@ -214,6 +226,7 @@ class Model {
   void keep_needs();
   Range add_arguments(std::span<const Arg> args);
 
+  const DeviceInfo* device_;
   std::vector<std::unique_ptr<Handle>> objects_;
   std::vector<Handle*> by_id_;
   // Of the operation in hand.

@@ -59,7 +59,8 @@ struct Memory : Handle {
   }
 };
 
-// A command's use of a memory object. It covers the whole object, whichever bytes were named.
+// A command's use of a memory object. It covers the whole object, whichever bytes were named, but
+// for commands that share an out-of-order queue.
 struct Access {
   u64 begin;
   u64 end;
@@ -67,6 +68,10 @@ struct Access {
   Stamp stamp{};
   Id queue = 0;
   Id event = 0;
+  // If set, such commands may use bytes of this object outside [first, last).
+  Id shared = 0;
+  u64 first = 0;
+  u64 last = 0;
 };
 
 struct Storage {
@@ -90,9 +95,10 @@ struct Event : Handle {
 
   cl_command_type type = CL_COMMAND_USER;
   Id queue = 0;
-  u32 number = 0;  // the command's place in its queue, from 1
-  Past past{};     // the command included
-  u64 gate = 0;    // an unset user event's bit
+  u32 number = 0;    // the command's place in its queue, from 1
+  u32 sequence = 0;  // its place among all commands
+  Past past{};       // the command included
+  u64 gate = 0;      // an unset user event's bit
   bool awaited = false;
   u64 enqueued_at = 0;  // by Plan::paused
   u64 awaited_at = 0;
@@ -109,6 +115,7 @@ struct Mapping : Handle {
   u64 size = 0;
   cl_map_flags flags = 0;
   Stamp stamp{};
+  Stamp transfer{};  // the last command that has it as its host memory
 
   [[nodiscard]] bool writable() const { return flags != CL_MAP_READ; }
 };

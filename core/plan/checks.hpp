@@ -78,6 +78,11 @@ static inline void expect_result(const char* function, cl_int status, const void
     wrong(text("wrong-status:%s-gives-NULL", function), text("what %s gives", function),
           "an object", "NULL", text("%s: a successful call returns a valid object", function));
   }
+  if (status != CL_SUCCESS && result) {
+    wrong(text("wrong-status:%s-fails-with-an-object", function), text("what %s gives", function),
+          "NULL", "an object",
+          text("%s: a call that fails returns NULL, and creates no event", function));
+  }
 }
 /*== version_in ==*/
 

@@ -105,6 +105,10 @@ struct Allocate {
   u64 size;
   u64 skew;
 };
+// Makes its pages read-only until it is freed.
+struct Protect {
+  Slot host;
+};
 // Checks the guards and overwrites the memory, unless it is lent.
 struct Free {
   Slot host;
@@ -142,8 +146,8 @@ struct Hold {};
 
 struct Step {
   std::variant<step::Call, step::Check, step::ReleaseIfCreated, step::GetKernel, step::Allocate,
-               step::Free, step::Lend, step::Store, step::Expect, step::AwaitCallback, step::Pause,
-               step::Urge, step::Hold>
+               step::Protect, step::Free, step::Lend, step::Store, step::Expect,
+               step::AwaitCallback, step::Pause, step::Urge, step::Hold>
       action;
   u32 op;                 // the number of operations stands for the checks at the end
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification

@@ -9,7 +9,7 @@ namespace clstress {
 class Model;
 struct Op;
 
-inline constexpr std::size_t max_fields = 24;
+inline constexpr std::size_t max_fields = 26;
 
 // A memory object that an operation uses, and the field that says where in it, if there is one.
 struct Operand {

@@ -124,6 +124,43 @@ class Oracles(SystemTest):
         self.expect("passed", empty, error=INVALID_VALUE)
         self.expect("wrong-status", empty, error=OVERLAP)
 
+    def test_a_call_that_fails_gives_no_object_and_no_event(self) -> None:
+        empty = BUFFER + "sub-buffer id=s parent=b size=0 invalid=zero-size"
+        for lines in (empty, PAST_THE_END + " event=e"):
+            self.expect("passed", lines)
+            self.expect("wrong-status", lines, leave_result=1)
+
+    def test_a_write_may_not_store_into_its_source(self) -> None:
+        write = BUFFER + "write buffer=b size=64"
+        self.expect("passed", write, touch_source=1)
+        self.expect("passed", write + " read-only-pages=yes")
+        self.expect("crash", write + " read-only-pages=yes", touch_source=1)
+
+    def test_a_buffer_that_the_host_may_not_read_is_compared(self) -> None:
+        fill = "buffer id=b size=64 host=no-access; fill buffer=b size=8 seed=1"
+        self.expect("passed", fill)
+        self.expect("wrong-data", fill, fill_status=COMPLETE)
+
+    def test_no_kernel_is_released_while_a_command_is_held(self) -> None:
+        lines = BUFFER + "user-event id=u; marker wait=u; kernel-store buffer=b size=1"
+        self.assertEqual(self.replay(lines), "passed")
+        self.assertNotIn("kernel released", self.log())
+
+    def test_programs_that_lean_on_newer_rules_are_legal(self) -> None:
+        loose = BUFFER + "queue id=q out-of-order=yes;"
+        newer = [
+            loose + "write buffer=b size=8 blocking=yes; read buffer=b size=8 queue=q",
+            loose + "write buffer=b size=8 queue=q; write buffer=b offset=8 size=8 queue=q",
+            "ndrange global-x=0",
+        ]
+        for lines in newer:
+            self.expect("passed", lines)
+            self.expect("unsupported", lines, opencl="1.2")
+        self.expect("passed", BUFFER + "kernel-copy src=b dst=b size=64 dst-offset=64")
+        self.expect("passed", "marker event=e; user-event id=u; marker wait=u; wait events=e")
+        pinned = "buffer id=p size=64 alloc=alloc; map id=m buffer=p size=64 mode=write blocking=yes;"
+        self.expect("passed", BUFFER + pinned + "read buffer=b size=60 skew=4 via=m")
+
     def test_a_buffer_may_be_too_large_before_opencl_3(self) -> None:
         large = "buffer id=b size=0x1000000000000 alloc=none invalid=too-large"
         self.expect("wrong-status", large, accept=1)

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/api/buffer/buffer.hpp"
 #include "core/case/text.hpp"
 
 namespace clstress {
@@ -41,7 +42,7 @@ TEST(Model, RefusesRaces) {
       {"fill buffer=a size=1 event=e; fill buffer=a size=1 queue=other wait=e", "legal"},
       {"fill buffer=a size=1; finish; read buffer=a size=1 queue=other", "legal"},
       {"read buffer=a size=1; read buffer=a size=1 queue=other", "legal"},
-      {"write buffer=a size=1 blocking=yes; read buffer=a size=1 queue=other", race},
+      {"write buffer=a size=1; read buffer=a size=1 queue=other", race},
       {"fill buffer=low size=1; fill buffer=high size=1 queue=other", "legal"},
       {"fill buffer=low size=1; fill buffer=mid size=1 queue=other", race},
       {"fill buffer=high size=1; read buffer=a size=1 queue=other", race},
@@ -56,10 +57,92 @@ TEST(Model, RefusesRaces) {
   });
 }
 
+// The version of OpenCL that the case needs.
+u64 version_for(const std::string& lines) { return plan_of(lines).needs[need::version]; }
+
+TEST(Model, ABlockingWriteIsCompleteFromOpenCl3) {
+  const std::string write = "fill buffer=b size=1; write buffer=a size=1 blocking=yes;";
+  EXPECT_EQ(version_for(write + "read buffer=a size=1 queue=other"), 30);
+  EXPECT_EQ(version_for(write + "read buffer=b size=1 queue=other"), 30);
+  EXPECT_EQ(version_for(write + "read buffer=a size=1"), 0);
+  EXPECT_EQ(version_for(write + "finish; read buffer=a size=1 queue=other"), 0);
+}
+
+TEST(Model, OneOutOfOrderQueueMayShareABufferByItsBytes) {
+  const char* race = "nothing orders it";
+  EXPECT_EQ(
+      version_for("write buffer=b size=8 queue=loose; fill buffer=b offset=8 size=8 queue=loose"),
+      20);
+  expect_judgements({
+      {"write buffer=b size=9 queue=loose; fill buffer=b offset=8 size=8 queue=loose", race},
+      {"write buffer=b size=8 queue=loose; fill buffer=b offset=8 size=8", race},
+      {"write buffer=a size=8 queue=loose; fill buffer=low offset=8 size=8 queue=loose", race},
+      {"write buffer=b size=8 queue=loose event=e; fill buffer=b offset=8 size=8 queue=loose "
+       "wait=e;"
+       "read buffer=b size=8 queue=loose",
+       race},
+  });
+}
+
+TEST(Model, AGeneratorsModelRefusesWhatItsDeviceIsTooOldFor) {
+  const DeviceInfo old;
+  Model model(&old);
+  const Case c = parse_case(
+      scene + "write buffer=a size=1 blocking=yes\nread buffer=a size=1 queue=other", "f");
+  for (const Op& op : std::span(c.ops).first(c.ops.size() - 1)) model.apply(op);
+  EXPECT_THROW(model.apply(c.ops.back()), Illegal);
+}
+
+TEST(Model, ALaunchOfNoWorkItemsIsNoMarker) {
+  EXPECT_EQ(version_for("ndrange global-x=0"), 21);
+  expect_judgements({
+      {"fill buffer=b size=1; ndrange global-x=0 event=e; read buffer=b size=1 queue=other wait=e",
+       "nothing orders it"},
+      {"fill buffer=b size=1 event=f; ndrange global-x=0 wait=f event=e; read buffer=b size=1 "
+       "queue=other wait=e",
+       "legal"},
+  });
+}
+
+TEST(Model, AKernelMayCopyBetweenDisjointBytesOfOneBuffer) {
+  expect_judgements({{"kernel-copy src=b dst=b size=64 dst-offset=64", "legal"},
+                     {"kernel-copy src=b dst=b size=65 dst-offset=64", "the bytes that it reads"},
+                     {"kernel-copy src=low dst=mid size=1", "another buffer"}});
+}
+
+TEST(Model, AMappingMayBeTheHostSideOfATransfer) {
+  const std::string pinned = "map id=m buffer=b size=64 mode=write blocking=yes;";
+  for (const auto& [lines, part] : std::initializer_list<std::pair<std::string, const char*>>{
+           {"read buffer=a size=60 skew=4 via=m; finish; write buffer=a size=1 via=m", "legal"},
+           {"read buffer=a size=61 skew=4 via=m", "with room"},
+           {"read buffer=a size=1 via=m; write buffer=a size=1 via=m", "has not waited"},
+           {"write buffer=a size=1 via=m; unmap mapping=m", "may still be using"},
+           {"read buffer=b size=1 via=m", "is mapped"}}) {
+    EXPECT_THAT(judgement(pinned + lines), testing::HasSubstr(part)) << lines;
+  }
+}
+
+TEST(Model, StaysWithinASmallDevice) {
+  DeviceInfo small;
+  small.set(capability::wide_patterns, 0);
+  small.set(capability::max_allocation, MiB);
+  EXPECT_EQ(
+      lacking(small, plan_of("fill buffer=b size=128 pattern=64; ndrange global-x=200000").needs),
+      "");
+  EXPECT_NE(lacking(small, plan_of("fill buffer=b size=128 pattern=128").needs), "");
+  EXPECT_NE(lacking(small, plan_of("ndrange global-x=300000").needs), "");
+}
+
+TEST(Model, SettingAFieldThatAnOperationLacksIsAnError) {
+  EXPECT_THROW(Op(op::read).set(field::pattern, 4), std::logic_error);
+}
+
 TEST(Model, KnowsWhatAUserEventForbids) {
   expect_judgements({
       {"user-event id=u; read buffer=a size=1 blocking=yes wait=u", "it blocks"},
       {"user-event id=u; marker wait=u; finish queue=other", "it blocks"},
+      {"marker event=e; user-event id=u; marker wait=u; wait events=e", "legal"},
+      {"user-event id=u; marker wait=u; marker queue=other event=e; wait events=e", "it blocks"},
       {"user-event id=u; marker wait=u; release object=b", "only events may be released"},
       {"user-event id=u; marker wait=u; set-event event=u; release object=b", "legal"},
       {"user-event id=u; release object=u", "drops a user event"},
@@ -74,6 +157,9 @@ TEST(Model, KnowsWhatAMappingForbids) {
       {"map id=m buffer=a size=1; fill buffer=a offset=9 size=1", "is mapped"},
       {"map id=m buffer=a size=1 mode=write; unmap mapping=m", "may not have completed"},
       {"map id=m buffer=a size=9; map id=n buffer=a offset=8 size=1 mode=write", "disjoint"},
+      {"map id=m buffer=a size=9 mode=write blocking=yes; map id=n buffer=a offset=8 size=1 "
+       "mode=write",
+       "invalid=overlapping-maps"},
       {"map id=m buffer=b size=1; release object=b", "is mapped"},
   });
 }
@@ -191,6 +277,19 @@ std::vector<int> demanded(const std::string& lines, u64 size) {
     }
   }
   return bytes;
+}
+
+TEST(Model, ComparesABufferThatTheHostMayNotRead) {
+  EXPECT_THAT(demanded("buffer id=a size=2 host=no-access style=ones", 2),
+              testing::ElementsAre(255, 255));
+}
+
+TEST(Model, ATransferThroughAMappingChangesItsBuffer) {
+  EXPECT_THAT(demanded("buffer id=a size=2 style=ones\nbuffer id=b size=4 style=zeros\n"
+                       "map id=m buffer=b offset=1 size=3 mode=write blocking=yes\n"
+                       "read buffer=a size=2 skew=1 via=m",
+                       4),
+              testing::ElementsAre(0, 0, 255, 255));
 }
 
 TEST(Model, DemandsOnlyKnownBytes) {

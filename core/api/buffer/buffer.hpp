@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/effect.hpp"
 #include "core/model/memory_flags.hpp"
-#include "core/model/rect.hpp"
 
 // Buffers and sub-buffers, the commands on them, and what all memory objects have in common.
 namespace clstress {
@@ -98,16 +98,23 @@ inline constexpr Mistake host_pointer =
     harmless("host-pointer", CL_INVALID_HOST_PTR, "a host pointer that contradicts the flags");
 inline constexpr Mistake foreign_pointer =
     dangerous("foreign-pointer", CL_INVALID_VALUE, "unmapping a pointer that was not mapped");
+inline constexpr Mistake overlapping_maps =
+    dangerous("overlapping-maps", CL_INVALID_OPERATION,
+              "mapping bytes for writing that are mapped for writing already");
 
 }  // namespace mistake
 
 namespace capability {
 extern const Capability base_alignment;  // in bytes
-}
+extern const Capability wide_patterns;   // of 128 bytes
+}  // namespace capability
 
 // When a case ends, a buffer up to this size is read whole. Of a larger one only the known bytes
 // are, so that offsets past 4 GiB are cheap to test.
 inline constexpr u64 largest_whole_read = 64 * MiB;
+
+// A buffer that the host may not read is copied out in parts of this size.
+inline constexpr u64 staging_bytes = MiB;
 
 inline Rect rect_of(const Op& op, const field::Side& side) {
   return {{op[side.x], op[side.y], op[side.z]},
@@ -122,6 +129,9 @@ cl_mem_flags access_flags(Model& m, const Op& op);
 bool widens(cl_mem_flags parent, cl_mem_flags asked);
 // The flags of a view that was created with `asked`.
 cl_mem_flags inherited(cl_mem_flags parent, cl_mem_flags asked);
+// At the end of a case, compares what the host may not read. `copy_to` enqueues a copy of it, with
+// no gaps, to the start of a buffer.
+void compare_through_copy(Model& m, const Region& region, const std::function<void(Arg)>& copy_to);
 void before_memory_release(Model& m, Handle& object);
 void after_memory_release(Model& m, Handle& object);
 void query_buffer(Model& m, const Op& op, Handle& object);

@@ -9,6 +9,9 @@ namespace clstress {
 constinit const Capability capability::base_alignment{"base_alignment",
                                                       CLSTRESS_MEASURE(origin_alignment()), 128};
 
+constinit const Capability capability::wide_patterns = flag_capability(
+    "wide_patterns", CLSTRESS_MEASURE(has_int64() || limit(CL_DEVICE_DOUBLE_FP_CONFIG, 0)), true);
+
 constinit const Family family::buffer{
     .operations = {&op::buffer, &op::sub_buffer, &op::on_destroy, &op::fill, &op::write, &op::read,
                    &op::copy, &op::migrate, &op::map, &op::unmap, &op::write_rect, &op::read_rect,
@@ -17,8 +20,8 @@ constinit const Family family::buffer{
     .mistakes = {&mistake::zero_size, &mistake::too_large, &mistake::alignment,
                  &mistake::pattern_size, &mistake::origin, &mistake::overlap,
                  &mistake::unequal_pitches, &mistake::wider_access, &mistake::nested,
-                 &mistake::host_pointer, &mistake::foreign_pointer},
-    .capabilities = {&capability::base_alignment},
+                 &mistake::host_pointer, &mistake::foreign_pointer, &mistake::overlapping_maps},
+    .capabilities = {&capability::base_alignment, &capability::wide_patterns},
     .simpler_forms = {{Pass::structural, pass::read_explicitly},
                       {Pass::structural, pass::mend_invalid_calls},
                       {Pass::structural, pass::use_simpler_commands},

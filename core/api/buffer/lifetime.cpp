@@ -8,13 +8,34 @@
 namespace clstress {
 namespace {
 
+void compare_range(Model& m, const Buffer& buffer, u64 offset, u64 size) {
+  if (buffer.host_reads()) {
+    m.perform(op::read, {{field::buffer, buffer.id},
+                         {field::offset, offset},
+                         {field::size, size},
+                         {field::blocking, true}});
+    return;
+  }
+  compare_through_copy(m, Region::line(buffer, offset, size), [&](Arg staging) {
+    m.call(CLSTRESS_API(clEnqueueCopyBuffer), {{Arg::slot, main_queue_slot},
+                                               {Arg::slot, buffer.slot},
+                                               staging,
+                                               offset,
+                                               0,
+                                               size,
+                                               0,
+                                               Arg::null,
+                                               Arg::null});
+  });
+}
+
 void compare_buffer(Model& m, Handle& object) {
   const auto& buffer = static_cast<const Buffer&>(object);
-  const auto readable = [](const Buffer* b) {
-    return b != nullptr && b->references > 0 && b->host_reads();
-  };
-  if (!readable(&buffer) || readable(m.find<Buffer>(buffer.parent)) || m.storage(buffer).compared)
+  const Buffer* parent = m.find<Buffer>(buffer.parent);
+  if (buffer.references == 0 || (parent != nullptr && parent->references > 0) ||
+      m.storage(buffer).compared)
     return;
+  const u64 most = buffer.host_reads() ? max_transfer : staging_bytes;
   std::vector<Piece> pieces;
   m.read(buffer, 0, buffer.size, 0, pieces);
   std::erase_if(pieces, [](const Piece& piece) { return !piece.content.known(); });
@@ -23,12 +44,7 @@ void compare_buffer(Model& m, Handle& object) {
     u64 begin = pieces[i].begin;
     u64 end = pieces[i].end();
     for (++i; i < pieces.size() && pieces[i].begin == end; ++i) end = pieces[i].end();
-    for (; begin < end; begin += max_transfer) {
-      m.perform(op::read, {{field::buffer, buffer.id},
-                           {field::offset, begin},
-                           {field::size, std::min(end - begin, max_transfer)},
-                           {field::blocking, true}});
-    }
+    for (; begin < end; begin += most) compare_range(m, buffer, begin, std::min(end - begin, most));
   }
 }
 
@@ -47,6 +63,20 @@ void lower_on_destroy(Model& m, const Op& op) {
 constexpr auto on_destroy_fields = field_list(field::memory, field::invalid);
 
 }  // namespace
+
+void compare_through_copy(Model& m, const Region& region, const std::function<void(Arg)>& copy_to) {
+  const u64 size = region.rect.bytes();
+  const Slot staging = m.slot(object::buffer);
+  const Slot array = m.allocate(size, 0);
+  m.need(need::memory, m.live_memory + size);
+  m.call(CLSTRESS_API(clCreateBuffer), {Arg::context, 0, size, Arg::null}, staging);
+  copy_to({Arg::slot, staging});
+  m.read_own(staging, size, array);
+  m.emit(m.expectation(array, packed_contents(m, region), *region.memory,
+                       region.rect.rows() == 1 ? region.rect.begin() : max_u64));
+  m.emit(step::Free{array});
+  m.release(staging);
+}
 
 void before_memory_release(Model& m, Handle& object) {
   const auto& memory = static_cast<const Memory&>(object);

@@ -14,7 +14,11 @@ void require_compatible(Model& m, const Buffer& buffer, u64 offset, u64 size, bo
     const bool apart =
         other.memory == buffer.id && (other.offset + other.size <= offset ||
                                       (offset < other.offset && size <= other.offset - offset));
-    Model::require(apart || !(writable || other.writable()),
+    // Only once the other map is complete are its bytes mapped beyond doubt.
+    const bool twice = other.memory == buffer.id && !apart && size != 0 && writable &&
+                       other.writable() && m.host.includes(other.stamp);
+    m.flaw(mistake::overlapping_maps, twice);
+    Model::require(twice || apart || !(writable || other.writable()),
                    "a mapping for writing may share a buffer only with disjoint mappings of it");
   }
 }
@@ -83,6 +87,7 @@ void lower_unmap(Model& m, const Op& op) {
   const u64 back = op[field::skip_back];
   Model::require(front < mapping.size && back < mapping.size - front,
                  "skip-front and skip-back leave nothing of the mapping");
+  Model::require(m.host.includes(mapping.transfer), "a transfer may still be using the mapping");
   // Two mappings may be one pointer, and the driver cannot tell which of them ends here.
   for (const Id id : storage.mappings) {
     const Stamp mapped = m.find<Mapping>(id)->stamp;

@@ -121,8 +121,10 @@ constexpr auto rect_fields(const Fields&... own) {
 }
 
 constexpr auto write_rect_fields =
-    rect_fields(field::buffer, field::blocking, field::skew, field::style, field::seed);
-constexpr auto read_rect_fields = rect_fields(field::buffer, field::blocking, field::skew);
+    rect_fields(field::buffer, field::blocking, field::skew, field::style, field::seed, field::via,
+                field::read_only_pages);
+constexpr auto read_rect_fields =
+    rect_fields(field::buffer, field::blocking, field::skew, field::via);
 constexpr auto copy_rect_fields = rect_fields(field::src, field::dst);
 
 }  // namespace

@@ -7,6 +7,9 @@
 namespace clstress {
 namespace {
 
+constexpr Requirement widest_pattern{&capability::wide_patterns, Requirement::at_least,
+                                     "with no 64-bit types, it has no pattern of 128 bytes"};
+
 void lower_transfer(Model& m, const Op& op, cl_command_type type, const Function& function,
                     HostTransfer::Direction direction) {
   Command command(m, op, type);
@@ -70,6 +73,7 @@ void lower_fill(Model& m, const Op& op) {
   m.flaw(mistake::empty, size == 0);
   m.flaw(mistake::pattern_size, !std::has_single_bit(pattern) || pattern > 128);
   m.flaw(mistake::alignment, pattern != 0 && (offset % pattern != 0 || size % pattern != 0));
+  if (pattern == 128) m.need(widest_pattern);
   const Content content = pattern_of(op, pattern);
   command.does(Effect::store(Region::line(buffer, offset, size), content));
   command.enqueue(CLSTRESS_API(clEnqueueFillBuffer),
@@ -89,12 +93,13 @@ void lower_migrate(Model& m, const Op& op) {
   std::vector<u64> slots;
   for (const Memory* object : objects) {
     if ((flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) == 0) {
-      command.writes(Region::whole(*object));
+      command.moves(*object);
     } else {
       // Discarding a view may or may not reach beyond it, so it counts as the whole allocation.
       const Memory* root = object;
       while (root->parent != 0) root = m.find<Memory>(root->parent);
-      command.does(Effect::discard(Region::whole(*root)));
+      command.moves(*root);
+      command.also(Effect::discard(Region::whole(*root)));
     }
     if (object->parent != 0) m.facts.relations |= on_sub_buffer;
     slots.push_back(object->slot);
@@ -110,9 +115,9 @@ void lower_migrate(Model& m, const Op& op) {
 
 constexpr auto write_fields =
     command_fields(field::buffer, field::offset, field::size, field::blocking, field::skew,
-                   field::style, field::seed);
-constexpr auto read_fields =
-    command_fields(field::buffer, field::offset, field::size, field::blocking, field::skew);
+                   field::style, field::seed, field::via, field::read_only_pages);
+constexpr auto read_fields = command_fields(field::buffer, field::offset, field::size,
+                                            field::blocking, field::skew, field::via);
 constexpr auto copy_fields =
     command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size);
 constexpr auto fill_fields = command_fields(field::buffer, field::offset, field::size,

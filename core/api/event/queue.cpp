@@ -60,14 +60,16 @@ void lower_finish(Model& m, const Op& op) {
 }
 
 void lower_wait(Model& m, const Op& op) {
-  m.require_not_held(blocks_while_held);
   Model::require(!op.events.empty(), "it waits for nothing");
   std::vector<u64> slots;
   for (const Id id : op.events) {
     const Event& event = m.get<Event>(id);
     Model::require(event.gate == 0, "it waits for a user event that is not set");
+    // A driver may run all commands in one line, but then those before the first held one do run.
+    Model::require(m.held.empty() || event.sequence < m.held.front().sequence, blocks_while_held);
     slots.push_back(event.slot);
   }
+  Model::require(m.held.empty() || m.rely_on(need::prompt_flush), blocks_while_held);
   const auto by = op.as<WaitBy>(field::by);
   for (const Id id : op.events) {
     const Event& event = m.get<Event>(id);

@@ -20,7 +20,8 @@ struct Report : Handle {
   static constexpr const ObjectKind& object_kind = object::report;
 
   u64 size = 0;
-  u64 items = 0;  // 0 if the launch was refused
+  u64 items = 0;
+  bool launched = false;
   bool from_device = false;
 };
 
@@ -47,14 +48,15 @@ Shape judge_shape(Model& m, const Op& op, bool modern) {
     const u64 global = shape.global[d] = op[field::global_size[d]];
     const u64 local = shape.local[d] = op[field::local_size[d]];
     const u64 offset = shape.offset[d] = op[field::global_offset[d]];
-    Model::require(global > 0 && local > 0, "global and local sizes must be 1 or more");
+    Model::require(local > 0, "local sizes must be 1 or more");
     Model::require(
         d < std::max<u64>(shape.dimensions, 1) || (global == 1 && local == 1 && offset == 0),
         "it sets a size or offset beyond its dimensions");
     Model::require(local == 1 || !shape.automatic, "local=auto takes no local size");
-    Model::require(global <= max_work_items / shape.items,
+    Model::require(global <= max_work_items / std::max<u64>(shape.items, 1),
                    "it has more than the limit of 2^26 work-items");
-    Model::require(offset + global != 0, "it is unclear whether the last id may be SIZE_MAX");
+    Model::require(global == 0 || offset + global != 0,
+                   "it is unclear whether the last id may be SIZE_MAX");
     shape.items *= global;
     shape.group *= local;
     shape.has_offset |= offset != 0;
@@ -73,14 +75,15 @@ u64 report_size(const Shape& shape) { return (c::COUNTS + shape.items) * sizeof(
 void keep_report(Model& m, Slot buffer, const Shape& shape, bool launched, bool from_device) {
   Report& report = m.define<Report>(0, buffer);
   report.size = report_size(shape);
-  report.items = launched ? shape.items : 0;
+  report.items = shape.items;
+  report.launched = launched;
   report.from_device = from_device;
   m.take_memory(report.size);
 }
 
 void read_report(Model& m, Handle& object) {
   const auto& report = static_cast<const Report&>(object);
-  if (report.items != 0) {
+  if (report.launched) {
     const Slot host = m.allocate(report.size, 0);
     m.read_own(report.slot, report.size, host);
     m.check(CLSTRESS_CHECK(check_report),
@@ -95,6 +98,7 @@ void read_report(Model& m, Handle& object) {
 std::pair<Slot, Slot> prepare(Model& m, const Op& op, const Program& program, const Shape& shape,
                               u64 form) {
   const u64 size = report_size(shape);
+  m.need(need::allocation, size);
   m.plan.work += shape.items * op[field::parents] * 256;
   m.plan.work_items += shape.items * op[field::parents] * 16;
   m.facts.size = shape.items;
@@ -129,6 +133,14 @@ void lower_ndrange(Model& m, const Op& op) {
   const bool beyond = op[field::beyond] != 0;
   Model::require(!(modern && beyond), "beyond does not go with opencl-c-2");
   const Shape shape = judge_shape(m, op, modern);
+  if (shape.items == 0) {
+    Model::require(!op.is_invalid() && m.flawless(),
+                   "a launch of no work-items must be valid otherwise");
+    m.need(need::version, 21);
+    command.runs_at_any_time();
+    // Early revisions of 3.0 called this error no more than deprecated.
+    command.tolerate(Leeway::of(Leeway::advisory, CL_INVALID_GLOBAL_WORK_SIZE));
+  }
   const auto [kernel, buffer] = prepare(m, op,
                                         modern   ? program::modern_probe
                                         : beyond ? program::beyond_probe
@@ -150,7 +162,7 @@ void lower_ndrange(Model& m, const Op& op) {
 void lower_device_enqueue(Model& m, const Op& op) {
   Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
   const Shape shape = judge_shape(m, op, true);
-  Model::require(m.flawless(), "the child's range must be valid");
+  Model::require(m.flawless() && shape.items > 0, "the child's range must be valid, and not empty");
   Model::require(!(shape.automatic && shape.has_offset), "a child's offset needs a local size");
   Model::require(op[field::parents] > 0, "parents must be 1 or more");
   m.need(need::device_enqueue);

@@ -132,7 +132,9 @@ void lower_kernel_copy(Model& m, const Op& op) {
   const u64 size = op[field::size];
   require_elements(m, src, from, size, type);
   require_elements(m, dst, to, size, type);
-  Model::require(!src.aliases(dst), "a kernel may not write a buffer that aliases its input");
+  Model::require(
+      !src.aliases(dst) || (src.id == dst.id && std::max(from, to) - std::min(from, to) >= size),
+      "a kernel may not write the bytes that it reads, nor another buffer that has them");
   Model::require((src.flags & CL_MEM_WRITE_ONLY) == 0, "a kernel may not read a write-only buffer");
   relate(m, src, dst);
   launch(m, op, command, program::copy,
