@@ -6,13 +6,15 @@
 #include <fstream>
 
 #include "core/case/text.hpp"
-#include "core/exec/device.hpp"
+#include "core/exec/executor.hpp"
 #include "props/source.hpp"
 
 int main(int argc, char** argv) {
   using namespace clstress;
   if (argc != 5 || property_index(argv[1]) == properties().size()) return 2;
-  Source source({{property_index(argv[1])}, std::stoull(argv[2])}, list_devices().front().info);
+  Pulse pulse;
+  const Executor executor(list_devices().front(), pulse);
+  Source source({{property_index(argv[1])}, std::stoull(argv[2])}, executor.device());
   for (u64 i = 0; i < std::stoull(argv[3]); ++i) {
     std::ofstream(fmt::format("{}/{:06}.clcase", argv[4], i)) << format_case(source.make(i).c);
   }

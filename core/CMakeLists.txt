@@ -4,7 +4,8 @@ clstress_embed(${quoted} plan/checks.hpp plan/data.h)
 add_library(clstress_settings INTERFACE)
 target_compile_definitions(clstress_settings INTERFACE
   CL_TARGET_OPENCL_VERSION=300 CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=110
-  CL_USE_DEPRECATED_OPENCL_1_2_APIS CLSTRESS_VERSION="${PROJECT_VERSION}")
+  CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
+  CLSTRESS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL fmt::fmt-header-only)
 
 # What a case means. The parser's fuzz target compiles these again, with sanitizers.

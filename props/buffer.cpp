@@ -171,7 +171,10 @@ bool propose_unmap(Composer& composer, Op& op) {
     op.set(field::style, 0).set(field::seed, 0);
   } else if (!composer.model.host.includes(mapping->stamp) || draw.one_in(10)) {
     op.set(field::untouched, true);
-  } else if (draw.one_in(3)) {
+  } else if (const auto safe =
+                 composer.model.find<Memory>(mapping->memory)->fidelity.safe_style()) {
+    op.set(field::style, *safe);
+  } else if (mapping->rect.rows() == 1 && draw.one_in(3)) {
     const Extent stored = draw.extent(mapping->size);
     op.set(field::skip_front, stored.offset);
     op.set(field::skip_back, mapping->size - stored.offset - stored.size);

@@ -41,7 +41,8 @@ Swarm Swarm::random(Builder& builder) {
   // At least one plain command moves data.
   for (;;) {
     const u64 i = draw.below(all.size());
-    if (!all[i]->kind->stands_in || all[i]->kind->size == nullptr || all[i]->launches()) continue;
+    if (!all[i]->kind->stands_in || all[i]->kind->size == nullptr || all[i]->needs != nullptr)
+      continue;
     swarm.weights[i] += 5;
     break;
   }
@@ -190,6 +191,7 @@ void Composer::follow_event(Id event) {
 
 bool Composer::step(const OpKind& kind) {
   const Generator& generator = *generator_of(kind);
+  if (!device_runs(generator)) return false;
   if (generator.prepare != nullptr) generator.prepare(*this);
   const std::optional<Op> op = choose(kind);
   if (!op || !place(*op)) return false;

@@ -98,6 +98,7 @@ bool add_invalid_call(Builder& builder, Composer& composer) {
       continue;
     }
     const Generator& generator = pick_fallible(draw);
+    if (!composer.device_runs(generator)) continue;
     composer.careless = true;
     if (generator.prepare != nullptr) generator.prepare(composer);
     const std::optional<Op> proposal = composer.propose(*generator.kind);

@@ -27,7 +27,8 @@ Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit) {
 void draw_host_memory(Composer& composer, Op& op, u64 size) {
   const Past& host = composer.model.host;
   const Mapping* mapping = composer.pick<Mapping>([&](const Mapping& m) {
-    return m.writable() && m.size >= size && host.includes(m.stamp) && host.includes(m.transfer);
+    return m.writable() && m.pitches.row == 0 && m.size >= size && host.includes(m.stamp) &&
+           host.includes(m.transfer);
   });
   if (mapping != nullptr && !composer.careless && composer.draw.percent(70)) {
     op.set(field::via, mapping->id);

@@ -4,12 +4,12 @@ namespace clstress {
 namespace {
 
 // Where a region lies on one side of a rectangular transfer.
-struct Layout {
+struct Strides {
   u64 row;
   u64 slice;
 };
 
-Layout random_pitches(Draw& draw, Op& op, const field::Side& side, u64 room) {
+Strides random_pitches(Draw& draw, Op& op, const field::Side& side, u64 room) {
   const u64 width = op[field::width];
   const u64 height = op[field::height];
   const u64 depth = op[field::depth];
@@ -23,7 +23,7 @@ Layout random_pitches(Draw& draw, Op& op, const field::Side& side, u64 room) {
   return {row, slice};
 }
 
-void random_origin(Draw& draw, Op& op, const field::Side& side, Layout layout, u64 room) {
+void random_origin(Draw& draw, Op& op, const field::Side& side, Strides strides, u64 room) {
   const u64 width = op[field::width];
   const u64 height = op[field::height];
   const u64 depth = op[field::depth];
@@ -33,12 +33,12 @@ void random_origin(Draw& draw, Op& op, const field::Side& side, Layout layout, u
                ? 0
                : draw.edge(0, tidy > 0 && draw.percent(65) ? std::min(tidy, legal) : legal);
   };
-  const u64 last_z = room / layout.slice - depth;
+  const u64 last_z = room / strides.slice - depth;
   const u64 z = up_to(last_z, last_z);
-  room -= (z + depth - 1) * layout.slice;
-  const u64 y = up_to(layout.slice / layout.row - height, room / layout.row - height);
-  room -= (y + height - 1) * layout.row;
-  const u64 x = up_to(layout.row - (draw.one_in(3) ? 1 : width), room - width);
+  room -= (z + depth - 1) * strides.slice;
+  const u64 y = up_to(strides.slice / strides.row - height, room / strides.row - height);
+  room -= (y + height - 1) * strides.row;
+  const u64 x = up_to(strides.row - (draw.one_in(3) ? 1 : width), room - width);
   op.set(side.x, x).set(side.y, y).set(side.z, z);
 }
 
@@ -64,8 +64,8 @@ bool shape_rect(Composer& composer, Op& op, const Buffer& src, const Buffer& dst
   const u64 host_room = bytes * draw.pick({1, 2, 6}) + draw.pick({0, 64, 600});
   const u64 src_room = op.is(op::write_rect) ? host_room : src.size;
   const u64 dst_room = op.is(op::read_rect) ? host_room : dst.size;
-  const Layout from = random_pitches(draw, op, field::src_side, within ? room : src_room);
-  Layout to = from;
+  const Strides from = random_pitches(draw, op, field::src_side, within ? room : src_room);
+  Strides to = from;
   if (within || (from.slice * depth <= dst_room && draw.one_in(3))) {
     op.set(field::dst_side.row_pitch, op[field::src_side.row_pitch]);
     op.set(field::dst_side.slice_pitch, op[field::src_side.slice_pitch]);

@@ -48,7 +48,9 @@ class Writer {
     for (Slot slot = main_queue_slot + 1; slot < names_.size(); ++slot) {
       const ObjectKind* kind = plan_.slots[slot].kind;
       line("{}{} = {};", kind->c_type, names_[slot],
-           kind == &object::callback ? "calloc(1, sizeof(callback))" : "NULL");
+           kind == &object::callback ? "calloc(1, sizeof(callback))"
+           : kind->initial != 0      ? spell_number(kind->initial)
+                                     : "NULL");
     }
     const std::vector<std::string> objects = object_names(c_);
     u64 shown = max_u64;
@@ -84,6 +86,13 @@ class Writer {
       texts.push_back(as_number ? fmt::format("(uintptr_t)({})", text) : text);
     }
     return texts;
+  }
+
+  // `packed` is a C expression.
+  [[nodiscard]] std::string position(const std::string& packed, const Pitches& pitches) const {
+    if (pitches.row == 0) return packed;
+    return fmt::format("pitched({}, {}, {}, {}, {})", packed, pitches.width, pitches.height,
+                       names_[pitches.row], names_[pitches.slice]);
   }
 
   // As in the executor, but the reproducer learns only when it runs whether there is a gate.
@@ -176,6 +185,12 @@ class Writer {
   }
   void put(const step::Lend& lend) { lent_[lend.host] = true; }
   void put(const step::Store& store) {
+    if (const u64 width = store.pitches.width; store.pitches.row != 0) {
+      line("for (size_t at = 0; at < {}; at += {})", store.piece.size, width);
+      line("  store({}, {}, {}, {});", names_[store.pointer], position("at", store.pitches), width,
+           spell(store.piece.content, " + at"));
+      return;
+    }
     line("store({}, {}, {}, {});", names_[store.pointer], spell_number(store.piece.begin),
          spell_number(store.piece.size), spell(store.piece.content));
   }
@@ -189,15 +204,18 @@ class Writer {
       const std::size_t times = recurrences(pieces, group);
       if (times < 3) {
         line("expect(\"{}\", {}, {}, {}, {});", what, names_[expect.pointer],
-             spell_number(pieces[0].begin), spell_number(pieces[0].size), spell(pieces[0].content));
+             position(spell_number(pieces[0].begin), expect.pitches), spell_number(pieces[0].size),
+             spell(pieces[0].content));
         pieces = pieces.subspan(1);
         continue;
       }
       line("for (size_t i = 0; i < {}; ++i) {{", times);
       for (std::size_t i = 0; i < group; ++i) {
         const Piece& next = pieces[i + group];
-        line("  expect(\"{}\", {}, {} + i * {}, {}, {});", what, names_[expect.pointer],
-             spell_number(pieces[i].begin), spell_number(next.begin - pieces[i].begin),
+        line("  expect(\"{}\", {}, {}, {}, {});", what, names_[expect.pointer],
+             position(fmt::format("{} + i * {}", spell_number(pieces[i].begin),
+                                  spell_number(next.begin - pieces[i].begin)),
+                      expect.pitches),
              spell_number(next.size),
              spell(pieces[i].content, fmt::format(" + i * {}", phase_step(pieces[i], next))));
       }

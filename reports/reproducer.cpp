@@ -111,10 +111,11 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "\nstatic void run_case(void) {{\n{}}}\n\n"
       "int main(int argc, char **argv) {{\n"
       "  find_device(argc > 1 ? argv[1] : NULL, {});\n"
+      "  open_context();\n"
       "{}"
       "  time_limit = {};\n"
       "  for (long run = 0; run < {}; ++run) {{\n"
-      "    {}open_context();\n"
+      "{}"
       "    commands = context_ran_short = 0;\n"
       "    alarm(time_limit);\n"
       "    run_case();\n"
@@ -122,7 +123,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "  END(0, \"PASS\");\n"
       "}}\n",
       steps.statements, string_literal(platform), requirements(plan.needs), seconds,
-      planned.c.repeat, plan.disposable ? "" : "if (run == 0) ");
+      planned.c.repeat, plan.disposable ? "    if (run > 0) open_context();\n" : "");
   return fmt::format(
       "/*\n{} *\n"
       " * Build: cc repro.c -lOpenCL\n"

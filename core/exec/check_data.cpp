@@ -61,7 +61,7 @@ void Executor::perform(const step::Free& free) {
 
 void Executor::perform(const step::Expect& expect) {
   for (const Piece& piece : plan_->pieces_of(expect)) {
-    const u8* bytes = value<const u8*>(expect.pointer) + piece.begin;
+    const u8* bytes = address(expect.pointer, piece.begin, expect.pitches);
     bytes_checked_ += piece.size;
     if (piece.content.matches(bytes, piece.size)) continue;
     const Difference found = difference(bytes, piece.size, piece.content);

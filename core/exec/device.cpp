@@ -39,8 +39,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   info.driver_version = device.getInfo<CL_DRIVER_VERSION>();
   info.version = device.getInfo<CL_DEVICE_VERSION>();
   direct_checks_at({device, info});
-  for (const Capability* capability : capabilities())
-    info.set(*capability, capability->measure.evaluate());
+  info.measure(false);
   return info;
 }
 

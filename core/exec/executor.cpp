@@ -33,6 +33,8 @@ Executor::Executor(Device device, Pulse& pulse)
       pulse_(pulse),
       scratch_((2 * max_wait_list + 1024) * sizeof(u64)) {
   shared_ = &sessions_.emplace_back(device_);
+  c::context = shared_->context();
+  device_.info.measure(true);
 }
 
 Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds hold) {
@@ -100,12 +102,13 @@ void Executor::run_steps() {
   session_ = plan_->disposable ? &sessions_.emplace_back(device_) : shared_;
   session_->take_shortage();
   records_.resize(abandoned_records_);
+  structs_.resize(abandoned_structs_);
   variables_.resize(plan_->slots.size());
   for (Slot slot = 0; slot < variables_.size(); ++slot) {
     variables_[slot].kind = plan_->slots[slot].kind;
-    if (variables_[slot].kind == &object::callback) {
+    if (slot != 0) variables_[slot].value = reinterpret_cast<void*>(variables_[slot].kind->initial);
+    if (variables_[slot].kind == &object::callback)
       variables_[slot].value = &records_.emplace_back();
-    }
   }
   variables_[main_queue_slot].value = session_->queue();
 
@@ -128,6 +131,7 @@ bool Executor::abandon() {
   pulse_.enter(Pulse::clearing_up);
   unfinished_ = false;
   abandoned_records_ = records_.size();
+  abandoned_structs_ = structs_.size();
   const auto each_live = [&](const ObjectKind* kind, auto act) {
     for (const Variable& variable : variables_) {
       if (variable.kind == kind && variable.references > 0)
@@ -189,6 +193,7 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
 
 void Executor::judge(std::string_view function, cl_int status, const Mistake& mistake,
                      Leeway leeway) {
+  static_assert(any_error == c::ANY_ERROR);
   static_assert(+Leeway::right == c::RIGHT && +Leeway::advisory == c::ADVISORY &&
                 +Leeway::shortage == c::SHORTAGE);
   const int meaning = c::meaning_of(status, mistake.codes[0], mistake.codes[1],
@@ -210,6 +215,13 @@ void Executor::judge(std::string_view function, cl_int status, const Mistake& mi
        valid ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
              : fmt::format("{}, its list of errors: {}", function, mistake.meaning),
        accepted && (mistake.dangerous || (!device_.info.has(capability::cpu) && !valid)));
+}
+
+u8* Executor::address(Slot pointer, u64 packed, const Pitches& pitches) const {
+  if (pitches.row == 0) return value<u8*>(pointer) + packed;
+  return value<u8*>(pointer) + c::pitched(packed, pitches.width, pitches.height,
+                                          word(value<void*>(pitches.row)),
+                                          word(value<void*>(pitches.slice)));
 }
 
 u8* Executor::scratch(u64 size) {
@@ -247,6 +259,15 @@ u64 Executor::resolve(const Arg& arg) {
       u8* bytes = scratch(arg.value);
       plan_->pieces[arg.index].content.write(bytes, arg.value);
       return word(bytes);
+    }
+    case Arg::record: {
+      u8* start = structs_.emplace_back().bytes.data();
+      for (std::size_t i = 0; u64 element : plan_->words_of(arg)) {
+        const Layout::Member& member = arg.layout->members[i++];
+        if (member.type == Layout::slot) element = word(variables_[element].value);
+        std::memcpy(start + member.offset, &element, member.size);
+      }
+      return word(start);
     }
     case Arg::scratch:
       return word(scratch(sizeof(u64)));
@@ -366,7 +387,11 @@ void Executor::perform(const step::Lend& lend) {
 }
 
 void Executor::perform(const step::Store& store) {
-  store.piece.content.write(value<u8*>(store.pointer) + store.piece.begin, store.piece.size);
+  const Piece& piece = store.piece;
+  const u64 stretch = store.pitches.row != 0 ? store.pitches.width : piece.size;
+  for (u64 done = 0; done < piece.size; done += stretch)
+    piece.content.skip(done).write(address(store.pointer, piece.begin + done, store.pitches),
+                                   stretch);
 }
 
 void Executor::perform(const step::Pause& pause) {

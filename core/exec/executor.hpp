@@ -46,6 +46,7 @@ class Executor {
   void run_once();
   void run_steps();
   bool abandon();
+  [[nodiscard]] u8* address(Slot pointer, u64 packed, const Pitches& pitches) const;
   u8* scratch(u64 size);
   u64 resolve(const Arg& arg);
   std::array<u64, max_arguments> resolve(std::span<const Arg> args);
@@ -101,6 +102,11 @@ class Executor {
   // Those of abandoned runs stay, since their callbacks may still come.
   std::deque<c::callback> records_;
   std::size_t abandoned_records_ = 0;
+  struct alignas(16) Struct {
+    std::array<u8, Layout::max_size> bytes{};
+  };
+  std::deque<Struct> structs_;
+  std::size_t abandoned_structs_ = 0;
   std::vector<std::unique_ptr<HostBlock>> lost_blocks_;
   // Details for the failure that is about to be thrown.
   std::string log_;

@@ -1,4 +1,6 @@
 // How every case ends. What each stage means for an object is up to its kind.
+#include <ranges>
+
 #include "core/model/model.hpp"
 
 namespace clstress {
@@ -27,9 +29,13 @@ void Model::checkpoint() {
   run_stage(*this, &ObjectKind::read_back);
   run_stage(*this, &ObjectKind::drain);
   run_stage(*this, &ObjectKind::at_rest);
-  each_by_kind(*this, [&](Handle& object) {
+  const auto release_all = [&](Handle& object) {
     while (object.id != 0 && object.references > 0) release(object);
-  });
+  };
+  for (Handle* object : std::views::reverse(current)) {
+    if (object->pins != 0) release_all(*object);
+  }
+  each_by_kind(*this, release_all);
   run_stage(*this, &ObjectKind::after_release);
   for (const Storage& lent : storages) {
     if (lent.host != 0) emit(step::Free{lent.host});

@@ -16,16 +16,17 @@ void Effect::apply(Model& model) const {
   std::vector<Piece> pieces;
   pieces.reserve(rows);
   for (u64 row = 0; row < rows; ++row) {
-    const u64 from = source.rect.row_begin(row);
     const u64 to = target.rect.row_begin(row);
-    if (source.memory != nullptr) {
-      model.read(*source.memory, from, width, to, pieces);
+    if (gather) {
+      gather(model, row, to, pieces);
+    } else if (source.memory != nullptr) {
+      model.read(*source.memory, source.rect.row_begin(row), width, to, pieces);
     } else {
-      pieces.push_back({to, width, data.skip(from)});
+      pieces.push_back({to, width, data.skip(source.rect.row_begin(row))});
     }
   }
-  if (float_size != 0) pieces = through_floats(pieces, target.rect.begin(), float_size);
-  model.write(*target.memory, pieces);
+  if (!fidelity.is_full()) pieces = fidelity.filter(pieces, target.rect.begin());
+  model.write(*target.memory, std::move(pieces));
 }
 
 }  // namespace clstress

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/rect.hpp"
+#include "core/model/model.hpp"
 
 namespace clstress {
 
@@ -23,8 +23,10 @@ struct Effect {
   Region target;
   Region source;  // with no memory, a region of `data`
   Content data = {};
-  // If the bytes pass through floating-point scalars, the size of those.
-  u32 float_size = 0;
+  Fidelity fidelity = {};
+  // If the rows of the target get something else than rows of the source: appends what one gets,
+  // with its first byte at `to`.
+  std::function<void(Model&, u64 row, u64 to, std::vector<Piece>&)> gather = {};
 
   static Effect copy(const Region& from, const Region& to) { return {to, from}; }
   static Effect store(const Region& to, Content data) {

@@ -105,10 +105,16 @@ bool Model::is_complete(const Event& event) {
 }
 
 void Model::read(const Memory& object, u64 offset, u64 size, u64 to, std::vector<Piece>& out) {
+  const std::size_t first = out.size();
   storage(object).bytes.extract(object.origin + offset, size, to, out);
+  if (object.fidelity.is_full()) return;
+  const std::vector<Piece> kept = object.fidelity.filter(std::span(out).subspan(first), to);
+  out.resize(first);
+  out.insert(out.end(), kept.begin(), kept.end());
 }
 
-void Model::write(const Memory& object, std::span<Piece> pieces) {
+void Model::write(const Memory& object, std::vector<Piece> pieces) {
+  if (!object.fidelity.is_full()) pieces = object.fidelity.filter(pieces, 0);
   for (Piece& piece : pieces) piece.begin += object.origin;
   Storage& target = storage(object);
   target.bytes.overlay(pieces);
@@ -137,6 +143,23 @@ Arg Model::array(Arg::Kind kind, std::span<const u64> words) {
   const Arg arg(kind, static_cast<u32>(plan.words.size()), words.size());
   plan.words.insert(plan.words.end(), words.begin(), words.end());
   return arg;
+}
+
+Arg Model::record(const Layout& layout, std::initializer_list<u64> words) {
+  if (words.size() != layout.members.size())
+    throw std::logic_error("a record does not fit its layout");
+  Arg arg = array(Arg::record, words);
+  arg.layout = &layout;
+  return arg;
+}
+
+void Model::release(Handle& object) {
+  const bool last = object.references == 1;
+  require(!last || object.pinned == 0, "it releases an object that another was created from");
+  if (object.kind->before_release != nullptr) object.kind->before_release(*this, object);
+  release(object.slot);
+  --object.references;
+  if (last && object.pins != 0) --by_id_[object.pins]->pinned;
 }
 
 Arg Model::bytes(Content content, u64 size) {
@@ -169,12 +192,25 @@ void Model::read_own(Slot buffer, u64 size, Slot array) {
 step::Expect Model::expectation(Slot pointer, std::span<const Piece> pieces, const Memory& from,
                                 u64 offset) {
   Range range{static_cast<u32>(plan.pieces.size()), 0};
-  for (const Piece& piece : pieces) {
-    if (!piece.content.known()) continue;
-    plan.pieces.push_back(piece);
-    ++range.count;
+  for (const bool advisory : {false, true}) {
+    for (const Piece& piece : pieces) {
+      if (!piece.content.known() || piece.content.advisory != advisory) continue;
+      plan.pieces.push_back(piece);
+      ++range.count;
+    }
   }
   return {pointer, range, from.slot, offset};
+}
+
+void Model::expect(step::Expect check) {
+  const auto advisory = static_cast<u32>(std::ranges::count_if(
+      plan.pieces_of(check), [](const Piece& piece) { return piece.content.advisory; }));
+  check.pieces.count -= advisory;
+  emit(check);
+  if (advisory == 0) return;
+  check.pieces = {check.pieces.first + check.pieces.count, advisory};
+  emit(check);
+  plan.steps.back().advisory = true;
 }
 
 void Model::flush(Queue& queue) {
@@ -192,7 +228,7 @@ void Model::observe(const Past& past) {
   host.follow(past);
   std::erase_if(pending, [&](const Pending& transfer) {
     if (!host.includes(transfer.stamp)) return false;
-    if (transfer.expect) emit(*transfer.expect);
+    if (transfer.expect) expect(*transfer.expect);
     if (transfer.host != 0) emit(step::Free{transfer.host});
     pending_memory -= transfer.size;
     return true;

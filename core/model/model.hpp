@@ -131,7 +131,7 @@ class Model {
 
   // Contents, by offsets into `object`.
   void read(const Memory& object, u64 offset, u64 size, u64 to, std::vector<Piece>& out);
-  void write(const Memory& object, std::span<Piece> pieces);
+  void write(const Memory& object, std::vector<Piece> pieces);
 
   // Building the plan.
   Slot slot(const ObjectKind& kind, Id id = 0);
@@ -153,11 +153,8 @@ class Model {
     call(*plan.slots[slot].kind->release, {{Arg::slot, slot}}).references = -1;
   }
   // Drops one reference, after whatever its kind demands first.
-  void release(Handle& object) {
-    if (object.kind->before_release != nullptr) object.kind->before_release(*this, object);
-    release(object.slot);
-    --object.references;
-  }
+  void release(Handle& object);
+  Arg record(const Layout& layout, std::initializer_list<u64> words);
   Arg array(Arg::Kind kind, std::span<const u64> words);
   Arg sizes(std::initializer_list<u64> words) { return array(Arg::sizes, words); }
   Arg slots(std::initializer_list<u64> words) { return array(Arg::slots, words); }
@@ -165,6 +162,8 @@ class Model {
   Slot allocate(u64 size, u64 skew);
   // Reads a buffer that the plan has made for itself, and waits for the main queue.
   void read_own(Slot buffer, u64 size, Slot array);
+  // Adds the check. What is wrong among its advisory bytes counts only if the others are right.
+  void expect(step::Expect check);
   // The check that `pointer` holds these pieces.
   step::Expect expectation(Slot pointer, std::span<const Piece> pieces, const Memory& from,
                            u64 offset);
@@ -173,8 +172,9 @@ class Model {
   struct Pending {
     Stamp stamp;
     std::optional<step::Expect> expect;
-    Slot host;  // to free, if any
-    u64 size;   // of that memory
+    Slot host;       // to free, if any
+    u64 size;        // of that memory
+    Id mapping = 0;  // it is dropped if that ends first
   };
   void defer(const Pending& transfer) {
     pending.push_back(transfer);

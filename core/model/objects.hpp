@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/rect.hpp"
 #include "core/model/timeline.hpp"
 #include "core/plan/plan.hpp"
 
@@ -14,6 +15,8 @@ struct Handle {
   Id id = 0;  // 0 for the main queue, and for what a plan makes for itself
   Slot slot = 0;
   u32 references = 1;
+  Id pins = 0;  // an object that the case may not release before this one
+  u32 pinned = 0;
 };
 
 struct Queue : Handle {
@@ -45,6 +48,7 @@ struct Memory : Handle {
   u64 origin = 0;
   u64 size = 0;
   cl_mem_flags flags = 0;  // with what it inherits
+  Fidelity fidelity;       // of whatever is read or written through it
   std::vector<Slot> destructors{};
 
   [[nodiscard]] bool host_reads() const {
@@ -111,8 +115,10 @@ struct Mapping : Handle {
   static constexpr const ObjectKind& object_kind = object::mapping;
 
   Id memory = 0;
-  u64 offset = 0;
-  u64 size = 0;
+  Rect rect{};
+  u64 offset = 0;  // from its first byte
+  u64 size = 0;    // to its last
+  Pitches pitches;
   cl_map_flags flags = 0;
   Stamp stamp{};
   Stamp transfer{};  // the last command that has it as its host memory

@@ -1,13 +1,10 @@
 #include "core/model/rect.hpp"
 
+#include "core/model/model.hpp"
+
 namespace clstress {
 namespace {
 
-u64 plus(u64 a, u64 b) { return a > max_u64 - b ? max_u64 : a + b; }
-u64 times(u64 a, u64 b) {
-  u64 product = 0;
-  return __builtin_mul_overflow(a, b, &product) ? max_u64 : product;
-}
 u64 less_one(u64 a) { return a == 0 ? 0 : a - 1; }
 
 u64 address(const Rect& rect, u64 x, u64 y, u64 z) {
@@ -17,6 +14,12 @@ u64 address(const Rect& rect, u64 x, u64 y, u64 z) {
 }
 
 }  // namespace
+
+u64 plus(u64 a, u64 b) { return a > max_u64 - b ? max_u64 : a + b; }
+u64 times(u64 a, u64 b) {
+  u64 product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? max_u64 : product;
+}
 
 u64 Rect::row_pitch() const { return given_row_pitch != 0 ? given_row_pitch : region[0]; }
 u64 Rect::slice_pitch() const {

@@ -1,10 +1,17 @@
 #pragma once
 
-#include "core/model/model.hpp"
+#include "core/schema/field.hpp"
 
 namespace clstress {
 
+class Model;
+struct Memory;
+
 inline constexpr u64 max_rows = 128 * KiB;
+
+// Sums and products that saturate at max_u64.
+u64 plus(u64 a, u64 b);
+u64 times(u64 a, u64 b);
 
 // One side of a rectangular transfer.
 struct Rect {

@@ -38,6 +38,7 @@ namespace c {
 using std::atomic_int;
 
 inline cl_device_id device = nullptr;
+inline cl_context context = nullptr;  // some context of that device, once there is one
 inline int opencl_version = 0;
 
 // The check that is running.

@@ -65,11 +65,13 @@ static inline const char* late_shortage(const cl_event* events, size_t commands,
 /*== meaning_of ==*/
 
 enum meaning { WRONG, RIGHT, ADVISORY, SHORTAGE };
+enum { ANY_ERROR = 1 }; /* wanted where revisions of the specification differ on the code */
 
 /* `tolerated` is what this call in particular makes of the status. */
 static inline int meaning_of(cl_int status, cl_int wanted, cl_int or_wanted, int tolerated) {
   if (status == wanted || status == or_wanted || tolerated == RIGHT) return RIGHT;
-  return shortage_named(status) ? SHORTAGE : tolerated;
+  if (shortage_named(status)) return SHORTAGE;
+  return wanted == ANY_ERROR && status < 0 ? RIGHT : tolerated;
 }
 /*== expect_result ==*/
 
@@ -162,6 +164,14 @@ static inline cl_command_queue create_device_queue(cl_context in) {
 static inline void pause_for(long microseconds) {
   struct timespec left = {microseconds / 1000000, microseconds % 1000000 * 1000};
   while (nanosleep(&left, &left) != 0) continue;
+}
+/*== pitched ==*/
+
+/* Where a byte lies, whose place would be `packed` if the rows lay end to end. */
+static inline size_t pitched(size_t packed, size_t width, size_t height, size_t row_pitch,
+                             size_t slice_pitch) {
+  const size_t row = packed / width;
+  return row / height * slice_pitch + row % height * row_pitch + packed % width;
 }
 /*== judge_answer ==*/
 

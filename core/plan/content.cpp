@@ -29,11 +29,12 @@ const u8* built_table() {
 
 const u8* table(Style style) {
   constexpr std::array tables{built_table<NOISE>, built_table<FINITE>, built_table<RUNS>,
-                              built_table<ZEROS>, built_table<ONES>,   built_table<POISON>};
+                              built_table<ZEROS>, built_table<ONES>,   built_table<SNORM>,
+                              built_table<POISON>};
   return tables.at(static_cast<std::size_t>(style))();
 }
 
-bool is_constant(Style style) { return style >= Style::zeros; }
+bool is_constant(Style style) { return style >= Style::zeros && style != Style::snorm; }
 
 u32 place(u64 seed) { return static_cast<u32>(data_mix(seed) % (DATA_PERIOD / 8) * 8); }
 
@@ -117,7 +118,8 @@ void ByteMap::overlay(std::span<const Piece> pieces) {
   pieces_.insert(pieces_.erase(first, last + 1), merged.begin(), merged.end());
 }
 
-std::vector<Piece> through_floats(std::span<const Piece> pieces, u64 base, u32 scalar_size) {
+std::vector<Piece> Fidelity::filter(std::span<const Piece> pieces, u64 base) const {
+  const u64 scalar_size = std::max<u64>(float_size, 1);
   std::vector<Piece> out;
   for (const Piece& piece : pieces) {
     const Content& content = piece.content;
@@ -125,7 +127,8 @@ std::vector<Piece> through_floats(std::span<const Piece> pieces, u64 base, u32 s
     const u64 whole = piece.size > lead ? (piece.size - lead) / scalar_size * scalar_size : 0;
     const bool in_step = content.period % scalar_size == 0 &&
                          (content.start + content.phase + lead) % scalar_size == 0;
-    const bool safe = content.style == Style::zeros || (content.style == Style::finite && in_step);
+    const bool safe = content.style == Style::zeros || (content.style == safe_style() && in_step) ||
+                      (snorm && is_constant(content.style));
     if (!safe || whole == 0) {
       out.push_back({piece.begin, piece.size, {}});
       continue;

@@ -8,8 +8,8 @@
 namespace clstress {
 
 // In the order of data.h. A case may name all but the last two.
-enum class Style : u8 { noise, finite, runs, zeros, ones, poison, unknown };
-inline constexpr auto style_names = words("noise", "finite", "runs", "zeros", "ones");
+enum class Style : u8 { noise, finite, runs, zeros, ones, snorm, poison, unknown };
+inline constexpr auto style_names = words("noise", "finite", "runs", "zeros", "ones", "snorm");
 
 // An endless run of bytes: byte i is table[start + (phase + i) % period], in the style's table.
 // The model passes these around instead of bytes, so its cost does not depend on buffer sizes.
@@ -18,6 +18,7 @@ struct Content {
   u32 start = 0;
   u32 period = 1;
   u32 phase = 0;
+  bool advisory = false;  // programs expect these bytes, but the specification leaves them open
 
   static Content data(Style style, u64 seed);
   // The first `size` bytes of data(style, seed), over and over.
@@ -27,7 +28,7 @@ struct Content {
   [[nodiscard]] bool known() const { return style != Style::unknown; }
   [[nodiscard]] bool is_pattern() const;
   [[nodiscard]] Content skip(u64 bytes) const {
-    return {style, start, period, static_cast<u32>((phase + bytes % period) % period)};
+    return {style, start, period, static_cast<u32>((phase + bytes % period) % period), advisory};
   }
   [[nodiscard]] u8 at(u64 position) const;
 
@@ -63,8 +64,18 @@ class ByteMap {
   std::vector<Piece> pieces_;  // ascending, without gaps
 };
 
-// What is left of `pieces` after a trip through floating-point scalars of this size, counted from
-// `base`: only zeros and normal numbers are sure to keep their bits.
-std::vector<Piece> through_floats(std::span<const Piece> pieces, u64 base, u32 scalar_size);
+// Which bytes are sure to keep their values on their way through something.
+struct Fidelity {
+  u8 float_size = 0;   // they are scalars of this size, of which only zeros and normal numbers do
+  bool snorm = false;  // the lowest number may become the one after it
+
+  [[nodiscard]] bool is_full() const { return float_size == 0 && !snorm; }
+  // The style of data that loses nothing.
+  [[nodiscard]] std::optional<Style> safe_style() const {
+    return is_full() ? std::nullopt : std::optional(snorm ? Style::snorm : Style::finite);
+  }
+  // What is left of `pieces`, with scalars counted from `base`.
+  [[nodiscard]] std::vector<Piece> filter(std::span<const Piece> pieces, u64 base) const;
+};
 
 }  // namespace clstress

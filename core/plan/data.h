@@ -1,7 +1,7 @@
 /* Test data. Each style is a table of DATA_PERIOD bytes, and a seed picks a place in it. The period
    is 8 times a prime, so no shift by a power of two maps the data onto itself. */
 enum { DATA_PERIOD = 8 * 32749, POISON_BYTE = 0xA5 };
-enum { NOISE, FINITE, RUNS, ZEROS, ONES, POISON };
+enum { NOISE, FINITE, RUNS, ZEROS, ONES, SNORM, POISON };
 
 static inline uint64_t data_mix(uint64_t x) {
   x = (x + 1) * 0x9E3779B97F4A7C15U;
@@ -17,6 +17,12 @@ static inline uint64_t data_word(int style, uint64_t index) {
   if (style == ZEROS) return 0;
   if (style == ONES) return ~(uint64_t)0;
   if (style == POISON) return POISON_BYTE * each_byte;
+  if (style == SNORM) {
+    /* Noise, but for 0x80: as a signed normalised channel, the lowest number equals the next. */
+    uint64_t word = noise;
+    for (int bit = 0; bit < 64; bit += 8) word |= (uint64_t)((word >> bit & 0xFF) == 0x80) << bit;
+    return word;
+  }
   if (style == FINITE) {
     /* As half, float or double: zeros of both signs, and normal numbers. Bit 6 of each byte is the
        opposite of bit 5, so no exponent is all zeros or all ones. */

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace clstress {
 
 std::vector<std::string> slot_names(const Plan& plan) {
@@ -17,7 +19,7 @@ std::string spell_number(u64 value) {
 }
 
 std::string spell(const Content& content, std::string_view added_to_phase) {
-  constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "POISON");
+  constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "SNORM", "POISON");
   const std::string_view style = styles.at(static_cast<std::size_t>(content.style));
   return content.is_pattern() ? fmt::format("pattern({}, {}, {}, {}{})", style, content.start,
                                             content.period, content.phase, added_to_phase)
@@ -49,6 +51,22 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
     }
     case Arg::bytes:
       return fmt::format("BYTES({}, {})", arg.value, spell(plan.pieces[arg.index].content));
+    case Arg::record: {
+      std::string text;
+      for (std::size_t i = 0; const u64 word : plan.words_of(arg)) {
+        const Layout::Member& member = arg.layout->members[i++];
+        const std::string value =
+            member.type == Layout::slot ? slot_names[word]
+            : member.type == Layout::single
+                ? fmt::format("{:#.9g}f", std::bit_cast<float>(static_cast<u32>(word)))
+            : member.symbols != nullptr      ? member.symbols->spell(word)
+            : member.type == Layout::integer ? std::to_string(static_cast<cl_int>(word))
+                                             : spell_number(word);
+        if (word != 0 || i == 1)
+          text += fmt::format("{}.{} = {}", text.empty() ? "" : ", ", member.name, value);
+      }
+      return fmt::format("(&({}){{{}}})", arg.layout->c_type, text);
+    }
     case Arg::scratch:
       return "SIZES(0)";
   }

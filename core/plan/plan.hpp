@@ -37,6 +37,28 @@ struct Range {
   u32 count = 0;
 };
 
+// A C struct that a call is given the address of. It stays valid to the end of the case.
+struct Layout {
+  enum Type : u8 { natural, integer, single, slot };
+  struct Member {
+    std::string_view name;
+    u8 offset;
+    u8 size;
+    Type type = natural;
+    const Symbols* symbols = nullptr;
+  };
+  static constexpr std::size_t max_size = 128;
+
+  std::string_view c_type;
+  std::span<const Member> members;
+};
+
+// A member of a Layout, as in CLSTRESS_MEMBER(cl_image_desc, image_width).
+#define CLSTRESS_MEMBER(c_type, member, ...)                               \
+  ::clstress::Layout::Member {                                             \
+    #member, offsetof(c_type, member), sizeof(c_type::member), __VA_ARGS__ \
+  }
+
 struct Arg {
   enum Kind : u8 {
     number,
@@ -48,6 +70,7 @@ struct Arg {
     slots,     // an array of slot values
     sizes,     // an array of size_t
     bytes,     // the bytes of a piece
+    record,    // a struct, with one word for each member of its layout
     scratch,   // room for an answer that is not looked at
   };
 
@@ -60,10 +83,21 @@ struct Arg {
   u32 index = 0;  // a slot, or the start in Plan::words or Plan::pieces
   u64 value = 0;  // for arrays, their length
   const Symbols* symbols = nullptr;
-  const char* name = nullptr;  // of a number that is the address of something in a checks.hpp
+  union {
+    const char* name = nullptr;  // of a number that is the address of something in a checks.hpp
+    const Layout* layout;
+  };
 
   // Whether this asks a call to block. No call has another boolean parameter.
   [[nodiscard]] bool blocks() const { return symbols == &symbols::boolean && value == CL_TRUE; }
+};
+
+// Rows that lie wherever the driver has said, which a plan counts as if they lay end to end.
+struct Pitches {
+  Slot row = 0;  // 0: they do lie so
+  Slot slice = 0;
+  u64 width = 0;  // in bytes
+  u64 height = 0;
 };
 
 namespace step {
@@ -120,13 +154,15 @@ struct Lend {
 };
 struct Store {
   Slot pointer;
-  Piece piece;
+  Piece piece;  // with pitches, whole rows
+  Pitches pitches = {};
 };
 struct Expect {
   Slot pointer;
   Range pieces;
-  Slot buffer;  // for messages: the bytes came from this buffer,
-  u64 offset;   // from this offset on, or from a rectangle if max_u64
+  Slot buffer;           // for messages: the bytes came from this buffer,
+  u64 offset;            // from this offset on, or from a rectangle if max_u64
+  Pitches pitches = {};  // with these, no piece spans two rows
 };
 // Waits until it has been called.
 struct AwaitCallback {

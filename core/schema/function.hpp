@@ -83,6 +83,8 @@ struct Symbol {
   std::string_view name;
   std::int64_t value;
 };
+#define CLSTRESS_SYMBOL(name) \
+  ::clstress::Symbol { #name, name }
 struct Symbols {
   std::span<const Symbol> rows;
   bool bits = false;

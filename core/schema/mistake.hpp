@@ -27,6 +27,9 @@ struct Mistake {
   }
 };
 
+// In place of a code, where revisions of the specification differ on it.
+inline constexpr cl_int any_error = 1;
+
 constexpr Mistake harmless(std::string_view name, cl_int code, std::string_view meaning) {
   return {name, {code, code}, meaning};
 }

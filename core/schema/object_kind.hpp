@@ -19,6 +19,7 @@ struct ObjectKind {
   std::string_view prefix = {};      // of the names of a case's objects, as in b0
   std::string_view own_prefix = {};  // of those that a plan makes for itself
   const ObjectKind* base = nullptr;  // a field that asks for that kind takes this one too
+  u64 initial = 0;                   // of a slot, until a call stores into it
 
   const Function* retain = nullptr;
   const Function* release = nullptr;

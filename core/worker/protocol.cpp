@@ -22,8 +22,9 @@ void to_json(Json& json, const DeviceInfo& device) {
           {"driver_version", device.driver_version},
           {"version", device.version}};
   for (const Capability* capability : capabilities()) {
-    json[place_of(*capability)] =
-        capability->is_flag ? Json(device.has(*capability)) : Json(device[*capability]);
+    json[place_of(*capability)] = capability->members != 0 ? Json(device.members(*capability))
+                                  : capability->is_flag    ? Json(device.has(*capability))
+                                                           : Json(device[*capability]);
   }
 }
 
@@ -37,7 +38,11 @@ void from_json(const Json& json, DeviceInfo& device) {
   for (const Capability* capability : capabilities()) {
     if (!json.contains(place_of(*capability))) continue;
     const Json& value = json[place_of(*capability)];
-    device.set(*capability, capability->is_flag ? u64{value.get<bool>()} : value.get<u64>());
+    if (capability->members != 0) {
+      device.set_members(*capability, value.get<std::string>());
+    } else {
+      device.set(*capability, capability->is_flag ? u64{value.get<bool>()} : value.get<u64>());
+    }
   }
 }
 

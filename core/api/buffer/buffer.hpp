@@ -123,17 +123,4 @@ inline Rect rect_of(const Op& op, const field::Side& side) {
           op[side.slice_pitch]};
 }
 
-// For the kinds of memory object.
-cl_mem_flags access_flags(Model& m, const Op& op);
-// Whether `asked` allows something that `parent` forbids.
-bool widens(cl_mem_flags parent, cl_mem_flags asked);
-// The flags of a view that was created with `asked`.
-cl_mem_flags inherited(cl_mem_flags parent, cl_mem_flags asked);
-// At the end of a case, compares what the host may not read. `copy_to` enqueues a copy of it, with
-// no gaps, to the start of a buffer.
-void compare_through_copy(Model& m, const Region& region, const std::function<void(Arg)>& copy_to);
-void before_memory_release(Model& m, Handle& object);
-void after_memory_release(Model& m, Handle& object);
-void query_buffer(Model& m, const Op& op, Handle& object);
-
 }  // namespace clstress

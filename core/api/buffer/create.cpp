@@ -1,5 +1,5 @@
 // Creating buffers and sub-buffers.
-#include "core/api/buffer/buffer.hpp"
+#include "core/api/buffer/memory.hpp"
 
 namespace clstress {
 namespace {
@@ -13,12 +13,10 @@ constexpr Requirement refused_origin{&capability::base_alignment, Requirement::d
 
 void lower_buffer(Model& m, const Op& op) {
   const u64 size = op[field::size];
-  const cl_mem_flags flags = access_flags(m, op) | m.flags(alloc_choices[op[field::alloc]]);
-  bool initialised = (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0;
+  Allocation allocation(m, op);
   m.flaw(mistake::zero_size, size == 0);
-  if (m.inject(mistake::host_pointer)) initialised = !initialised;
   if (m.inject(mistake::too_large)) {
-    Model::require(!initialised, "invalid=too-large works without a host pointer");
+    Model::require(!allocation.has_host_data(), "invalid=too-large works without a host pointer");
     m.need(refused_allocation, size);
   } else {
     m.require_memory(size);
@@ -28,41 +26,37 @@ void lower_buffer(Model& m, const Op& op) {
 
   const Id id = op.id(field::new_buffer);
   const Slot slot = m.slot(object::buffer, id);
-  const Slot host = initialised ? m.allocate(size, op[field::skew]) : 0;
-  if (initialised) m.emit(step::Store{host, {0, size, data_of(op)}});
+  const Arg host = allocation.host_pointer(size);
   step::Call& call =
       m.call(CLSTRESS_API(clCreateBuffer),
-             {Arg::context, {flags, symbols::mem_flags}, size, {Arg::slot, host}}, slot, made);
+             {Arg::context, {allocation.flags(), symbols::mem_flags}, size, host}, slot, made);
   if (&made == &mistake::too_large) {
     // Before 3.0 the error was the driver's choice.
     call.leeway = Leeway::of(Leeway::right, CL_SUCCESS, 30);
     m.emit(step::ReleaseIfCreated{slot});
   }
-  const bool lent = m.flawless() && (flags & CL_MEM_USE_HOST_PTR) != 0;
-  if (lent) m.emit(step::Lend{host, slot});
-  if (initialised && !lent) m.emit(step::Free{host});
-  if (!m.flawless()) return;
+  if (allocation.finish(slot)) allocation.give_to(m.define<Buffer>(id, slot));
+  m.facts.sparse = m.flawless() && size > largest_whole_read;
+}
 
-  Buffer& buffer = m.define<Buffer>(id, slot);
-  buffer.flags = flags;
-  m.add_storage(buffer, {.bytes = ByteMap(size, initialised ? data_of(op) : Content{}),
-                         .size = size,
-                         .host = lent ? host : 0,
-                         .skew = lent ? op[field::skew] : 0});
-  m.facts.mem_flags = static_cast<u32>(flags);
-  m.facts.sparse = size > largest_whole_read;
+// Whether `asked` allows something that `parent` forbids.
+bool widens(cl_mem_flags parent, cl_mem_flags asked) {
+  const auto wider = [&](cl_mem_flags limit, cl_mem_flags more) {
+    return (parent & limit) != 0 && (asked & more) != 0;
+  };
+  return wider(CL_MEM_READ_ONLY, CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY) ||
+         wider(CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY) ||
+         wider(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_WRITE_ONLY) ||
+         wider(CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY);
 }
 
 void lower_sub_buffer(Model& m, const Op& op) {
   const Buffer& parent = m.get<Buffer>(op.id(field::parent));
   const u64 origin = op[field::offset];
   const u64 size = op[field::size];
-  cl_mem_flags asked = access_flags(m, op);
-  Model::require(m.flawless(), "no error is specified for such flags on a sub-buffer");
-  if (m.inject(mistake::flags)) asked |= CL_MEM_ALLOC_HOST_PTR;
+  const cl_mem_flags asked = view_flags(m, op, parent);
   m.flaw(mistake::nested, parent.parent != 0);
   m.flaw(mistake::zero_size, size == 0);
-  m.flaw(mistake::wider_access, widens(parent.flags, asked));
   m.flaw_if_outside(parent, origin, size);
   if (m.inject(mistake::origin)) {
     Model::require(origin != 0, "invalid=origin needs an offset");
@@ -105,14 +99,46 @@ cl_mem_flags access_flags(Model& m, const Op& op) {
   return m.flags(access_choices[op[field::access]]) | m.flags(host_choices[op[field::host]]);
 }
 
-bool widens(cl_mem_flags parent, cl_mem_flags asked) {
-  const auto wider = [&](cl_mem_flags limit, cl_mem_flags more) {
-    return (parent & limit) != 0 && (asked & more) != 0;
-  };
-  return wider(CL_MEM_READ_ONLY, CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY) ||
-         wider(CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY) ||
-         wider(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_WRITE_ONLY) ||
-         wider(CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY);
+cl_mem_flags view_flags(Model& m, const Op& op, const Memory& parent) {
+  Model::require(access_choices[op[field::access]].valid && host_choices[op[field::host]].valid,
+                 "no error is specified for such flags on a view of another object");
+  const cl_mem_flags asked = access_flags(m, op);
+  m.flaw(mistake::wider_access, widens(parent.flags, asked));
+  return m.inject(mistake::flags) ? asked | CL_MEM_ALLOC_HOST_PTR : asked;
+}
+
+Allocation::Allocation(Model& m, const Op& op)
+    : m_(m),
+      op_(op),
+      flags_(access_flags(m, op) | m.flags(alloc_choices[op[field::alloc]])),
+      has_data_(((flags_ & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0) !=
+                m.inject(mistake::host_pointer)) {}
+
+Arg Allocation::host_pointer(u64 size) {
+  size_ = size;
+  if (has_data_) {
+    host_ = m_.allocate(size, op_[field::skew]);
+    m_.emit(step::Store{host_, {0, size, data_of(op_)}});
+  }
+  return {Arg::slot, host_};
+}
+
+bool Allocation::finish(Slot created) {
+  if (m_.flawless() && (flags_ & CL_MEM_USE_HOST_PTR) != 0) {
+    m_.emit(step::Lend{host_, created});
+  } else if (has_data_) {
+    m_.emit(step::Free{std::exchange(host_, 0)});
+  }
+  return m_.flawless();
+}
+
+void Allocation::give_to(Memory& object) {
+  object.flags = flags_;
+  m_.facts.mem_flags = static_cast<u32>(flags_);
+  m_.add_storage(object, {.bytes = ByteMap(size_, has_data_ ? data_of(op_) : Content{}),
+                          .size = size_,
+                          .host = host_,
+                          .skew = host_ != 0 ? op_[field::skew] : 0});
 }
 
 cl_mem_flags inherited(cl_mem_flags parent, cl_mem_flags asked) {

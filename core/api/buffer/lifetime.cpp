@@ -1,8 +1,8 @@
 // How memory objects are asked about and released, and how a case ends for a buffer.
 #include <ranges>
 
-#include "core/api/buffer/buffer.hpp"
 #include "core/api/buffer/checks.hpp"
+#include "core/api/buffer/memory.hpp"
 #include "core/api/object/object.hpp"
 
 namespace clstress {
@@ -72,8 +72,8 @@ void compare_through_copy(Model& m, const Region& region, const std::function<vo
   m.call(CLSTRESS_API(clCreateBuffer), {Arg::context, 0, size, Arg::null}, staging);
   copy_to({Arg::slot, staging});
   m.read_own(staging, size, array);
-  m.emit(m.expectation(array, packed_contents(m, region), *region.memory,
-                       region.rect.rows() == 1 ? region.rect.begin() : max_u64));
+  m.expect(m.expectation(array, packed_contents(m, region), *region.memory,
+                         region.rect.rows() == 1 ? region.rect.begin() : max_u64));
   m.emit(step::Free{array});
   m.release(staging);
 }
@@ -100,11 +100,16 @@ void after_memory_release(Model& m, Handle& object) {
   }
 }
 
+void expect_memory_answer(Model& m, const Handle& object, u32 name, u64 size, Arg expected,
+                          u64 ignored_bits) {
+  Queries{CLSTRESS_API(clGetMemObjectInfo), CLSTRESS_CHECK(expect_memory_answer)}.expect(
+      m, object, name, size, expected, ignored_bits);
+}
+
 void query_buffer(Model& m, const Op& op, Handle& object) {
   const auto& buffer = static_cast<const Memory&>(object);
   const auto answer = [&](u32 name, u64 size, Arg expected, u64 ignored = 0) {
-    Queries{CLSTRESS_API(clGetMemObjectInfo), CLSTRESS_CHECK(expect_memory_answer)}.expect(
-        m, buffer, name, size, expected, ignored);
+    expect_memory_answer(m, buffer, name, size, expected, ignored);
   };
   const Memory* parent = m.find<Memory>(buffer.parent);
   const Slot host = m.storage(buffer).host;

@@ -1,22 +1,26 @@
 // Map and unmap. The host looks at a mapping as soon as it knows the map to be complete, and stores
 // into it just before the unmap.
-#include "core/api/buffer/buffer.hpp"
 #include "core/api/buffer/checks.hpp"
+#include "core/api/buffer/memory.hpp"
 #include "core/api/event/event.hpp"
 #include "core/model/command.hpp"
 
 namespace clstress {
 namespace {
 
-void require_compatible(Model& m, const Buffer& buffer, u64 offset, u64 size, bool writable) {
+void require_compatible(Model& m, const Region& region, bool writable) {
+  const Memory& buffer = *region.memory;
+  const u64 offset = region.rect.begin();
+  const u64 size = region.rect.end() - offset;
   for (const Id id : m.storage(buffer).mappings) {
     const Mapping& other = *m.find<Mapping>(id);
     const bool apart =
         other.memory == buffer.id && (other.offset + other.size <= offset ||
                                       (offset < other.offset && size <= other.offset - offset));
     // Only once the other map is complete are its bytes mapped beyond doubt.
-    const bool twice = other.memory == buffer.id && !apart && size != 0 && writable &&
-                       other.writable() && m.host.includes(other.stamp);
+    const bool twice = other.memory == buffer.id && !apart && region.rect.rows() == 1 &&
+                       other.rect.rows() == 1 && size != 0 && writable && other.writable() &&
+                       m.host.includes(other.stamp);
     m.flaw(mistake::overlapping_maps, twice);
     Model::require(twice || apart || !(writable || other.writable()),
                    "a mapping for writing may share a buffer only with disjoint mappings of it");
@@ -28,53 +32,25 @@ void lower_map(Model& m, const Op& op) {
   const Buffer& buffer = m.get<Buffer>(op.id(field::buffer));
   const u64 offset = op[field::offset];
   const u64 size = op[field::size];
-  const FlagChoice& mode = map_choices[op[field::mode]];
-  const bool writable = mode.flags != CL_MAP_READ;
-  const bool blocking = op.as<bool>(field::blocking);
   m.flaw_if_outside(buffer, offset, size);
   m.flaw(mistake::zero_extent, size == 0);
-  m.flaw(mistake::flags, !mode.valid);
-  m.flaw(mistake::host_access, ((mode.flags & CL_MAP_READ) != 0 && !buffer.host_reads()) ||
-                                   (writable && !buffer.host_writes()));
-  Model::require(!m.flawless() || size <= max_transfer, "it maps more than the limit of 2 GiB");
-  require_compatible(m, buffer, offset, size, writable);
   const Region region = Region::line(buffer, offset, size);
-  const bool invalidates = mode.flags == CL_MAP_WRITE_INVALIDATE_REGION;
-  command.maps(region, writable);
-  if (invalidates) command.also(Effect::discard(region));
-  if ((buffer.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0) {
-    command.tolerate(Leeway::of(Leeway::shortage, CL_MAP_FAILURE));
-  }
-  const Id id = op.id(field::new_mapping);
-  const Slot pointer = m.slot(object::mapping, id);
+  const Arg flags = declare_map(m, op, command, region);
+  const Slot pointer = m.slot(object::mapping, op.id(field::new_mapping));
   if (!command.enqueue(CLSTRESS_API(clEnqueueMapBuffer),
                        {{Arg::slot, buffer.slot},
-                        command.blocks(blocking),
-                        {mode.flags, symbols::map_flags},
+                        command.blocks(op.as<bool>(field::blocking)),
+                        flags,
                         offset,
                         size},
                        pointer)) {
     return;
   }
-
-  Storage& storage = m.storage(buffer);
-  storage.mappings.push_back(id);
-  Mapping& mapping = m.define<Mapping>(id, pointer);
-  mapping.memory = buffer.id;
-  mapping.offset = offset;
-  mapping.size = size;
-  mapping.flags = mode.flags;
-  mapping.stamp = command.stamp();
-  if (storage.host != 0) {
+  if (const Slot host = m.storage(buffer).host) {
     m.check(CLSTRESS_CHECK(expect_mapped_at),
-            {{Arg::slot, pointer}, {Arg::slot, storage.host}, buffer.origin + offset});
+            {{Arg::slot, pointer}, {Arg::slot, host}, buffer.origin + offset});
   }
-  if (!invalidates) {
-    std::vector<Piece> pieces;
-    m.read(buffer, offset, size, 0, pieces);
-    m.defer({command.stamp(), m.expectation(pointer, pieces, buffer, offset), 0, 0});
-  }
-  if (blocking) m.observe(command.past());
+  open_mapping(m, op, command, pointer, region);
 }
 
 void lower_unmap(Model& m, const Op& op) {
@@ -87,6 +63,8 @@ void lower_unmap(Model& m, const Op& op) {
   const u64 back = op[field::skip_back];
   Model::require(front < mapping.size && back < mapping.size - front,
                  "skip-front and skip-back leave nothing of the mapping");
+  Model::require(front + back == 0 || mapping.rect.rows() == 1,
+                 "skip-front and skip-back need a mapping of one row");
   Model::require(m.host.includes(mapping.transfer), "a transfer may still be using the mapping");
   // Two mappings may be one pointer, and the driver cannot tell which of them ends here.
   for (const Id id : storage.mappings) {
@@ -96,11 +74,13 @@ void lower_unmap(Model& m, const Op& op) {
       throw Illegal{"the map may not have completed yet"};
     }
   }
-  command.maps(Region::line(buffer, mapping.offset, mapping.size), mapping.writable());
+  command.maps({&buffer, mapping.rect}, mapping.writable());
 
   const bool foreign = m.inject(mistake::foreign_pointer);
   const Slot pointer = foreign ? m.allocate(mapping.size, 0) : mapping.slot;
-  const Piece stored{front, mapping.size - front - back, data_of(op)};
+  Rect stored = mapping.rect;
+  stored.origin[0] += front;
+  stored.region[0] -= front + back;
   const bool meant_valid = !op.is_invalid();
   // The pointer was not mapped from a NULL buffer. And it may not be used before its map completes,
   // which can be read to rule out handing it back.
@@ -108,9 +88,10 @@ void lower_unmap(Model& m, const Op& op) {
     command.tolerate(Leeway::of(meant_valid ? Leeway::advisory : Leeway::right, CL_INVALID_VALUE));
   }
   if (stores && meant_valid) {
-    m.emit(step::Store{pointer, stored});
-    command.also(
-        Effect::store(Region::line(buffer, mapping.offset + front, stored.size), stored.content));
+    m.emit(step::Store{pointer,
+                       {front, stored.bytes(), data_of(op)},
+                       stored.rows() > 1 ? mapping.pitches : Pitches{}});
+    command.also(Effect::store({&buffer, stored}, data_of(op)));
   }
   if (!command.enqueue(CLSTRESS_API(clEnqueueUnmapMemObject),
                        {{Arg::slot, buffer.slot}, {Arg::slot, pointer}})) {
@@ -119,9 +100,8 @@ void lower_unmap(Model& m, const Op& op) {
   }
   storage.compared = false;
   // A mapping that ends before the host has waited for it is never looked at.
-  std::erase_if(m.pending, [&](const Model::Pending& check) {
-    return check.expect && check.expect->pointer == mapping.slot;
-  });
+  std::erase_if(m.pending,
+                [&](const Model::Pending& check) { return check.mapping == mapping.id; });
   std::erase(storage.mappings, mapping.id);
   mapping.references = 0;
 }
@@ -138,6 +118,42 @@ constexpr auto unmap_fields = command_fields(field::mapping, field::untouched, f
                                              field::skip_back, field::style, field::seed);
 
 }  // namespace
+
+Arg declare_map(Model& m, const Op& op, Command& command, const Region& region) {
+  const Memory& memory = *region.memory;
+  const u64 flags = m.flags(map_choices[op[field::mode]]);
+  const bool writable = flags != CL_MAP_READ;
+  m.flaw(mistake::host_access, ((flags & CL_MAP_READ) != 0 && !memory.host_reads()) ||
+                                   (writable && !memory.host_writes()));
+  Model::require(!m.flawless() || region.rect.bytes() <= max_transfer,
+                 "it maps more than the limit of 2 GiB");
+  require_compatible(m, region, writable);
+  command.maps(region, writable);
+  if (flags == CL_MAP_WRITE_INVALIDATE_REGION) command.also(Effect::discard(region));
+  if ((memory.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0)
+    command.tolerate(Leeway::of(Leeway::shortage, CL_MAP_FAILURE));
+  return {flags, symbols::map_flags};
+}
+
+void open_mapping(Model& m, const Op& op, const Command& command, Slot pointer,
+                  const Region& region, const Pitches& pitches) {
+  Mapping& mapping = m.define<Mapping>(op.id(field::new_mapping), pointer);
+  m.storage(*region.memory).mappings.push_back(mapping.id);
+  mapping.memory = region.memory->id;
+  mapping.rect = region.rect;
+  mapping.offset = region.rect.begin();
+  mapping.size = region.rect.end() - mapping.offset;
+  mapping.pitches = pitches;
+  mapping.flags = map_choices[op[field::mode]].flags;
+  mapping.stamp = command.stamp();
+  if (mapping.flags != CL_MAP_WRITE_INVALIDATE_REGION) {
+    step::Expect expect = m.expectation(pointer, packed_contents(m, region), *region.memory,
+                                        region.rect.rows() == 1 ? mapping.offset : max_u64);
+    expect.pitches = pitches;
+    m.defer({command.stamp(), expect, 0, 0, mapping.id});
+  }
+  if (op.as<bool>(field::blocking)) m.observe(command.past());
+}
 
 constinit const ObjectKind object::mapping{
     .name = "mapping", .c_type = "unsigned char *", .prefix = "m", .settle = close_mapping};

@@ -34,7 +34,7 @@ bool attempt_on_new_buffers(Reduction& reducer, std::size_t index, Op command) {
     c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, id}}));
     ++index;
   }
-  command.set(field::size, 1).set_if_present(command.kind->element, 0);
+  command.set(*command.kind->size, 1).set_if_present(command.kind->element, 0);
   c.ops[index] = std::move(command);
   return reducer.attempt(std::move(c));
 }

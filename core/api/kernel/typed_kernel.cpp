@@ -66,7 +66,8 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
   if (fresh)
     command.require_not_held("it releases a kernel while a command waits for a user event");
 
-  if (type.arithmetic != Arithmetic::integer) effect.float_size = type.scalar_size;
+  if (type.arithmetic != Arithmetic::integer)
+    effect.fidelity.float_size = static_cast<u8>(type.scalar_size);
   command.does(effect);
   m.need(need::kernels);
   if (type.arithmetic == Arithmetic::double_precision) m.need(double_precision);

@@ -45,9 +45,9 @@ void Queries::expect(Model& m, const Handle& object, u32 name, u64 size, Arg exp
   const Mistake& made = m.mistake();
   const Arg handle(Arg::slot, object.slot);
   if (m.flawless()) {
-    m.check(check, {handle, {name, symbols::name}, size, expected, ignored_bits});
+    m.check(check, {handle, {name, names}, size, expected, ignored_bits});
   } else {
-    m.call(call, {handle, {name, symbols::name}, size - 1, Arg::scratch, Arg::null}, 0, made);
+    m.call(call, {handle, {name, names}, size - 1, Arg::scratch, Arg::null}, 0, made);
   }
 }
 

@@ -43,6 +43,7 @@ inline constexpr std::string_view no_such_question = "that cannot be asked of th
 struct Queries {
   const Function& call;
   const Function& check;  // see judge_answer in core/plan/checks.hpp
+  const Symbols& names = symbols::name;
 
   // Asks `name` of the object, whose answer has `size` bytes.
   void expect(Model& m, const Handle& object, u32 name, u64 size, Arg expected,
