@@ -8,7 +8,8 @@
   X(object)                  \
   X(event)                   \
   X(buffer)                  \
-  X(kernel)
+  X(kernel)                  \
+  X(image)
 
 namespace clstress::family {
 #define CLSTRESS_DECLARE(name) extern const Family name;
