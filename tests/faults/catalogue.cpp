@@ -17,6 +17,7 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_lifetime_faults);
   ADD_SUBJECT(add_locking_faults);
   ADD_SUBJECT(add_validation_faults);
+  ADD_SUBJECT(add_image_control_faults);
   ADD_SUBJECT(add_result_faults);
   ADD_SUBJECT(add_mapping_faults);
   ADD_SUBJECT(add_history_faults);
@@ -30,6 +31,8 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_addressing_faults);
   ADD_SUBJECT(add_fast_path_faults);
   ADD_SUBJECT(add_storage_faults);
+  ADD_SUBJECT(add_image_transfer_faults);
+  ADD_SUBJECT(add_sampler_faults);
   ADD_SUBJECT(add_kernel_faults);
   ADD_SUBJECT(add_query_faults);
   ADD_SUBJECT(add_event_faults);
