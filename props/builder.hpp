@@ -25,6 +25,9 @@ class Builder {
   Builder(const Setup& for_setup, const rc::Random& random)
       : setup(for_setup), draw(random), model(&setup.device) {
     c_.ops.reserve(12);
+    // On a driver that gets this wrong it would be a race in every other sequence, in no one shape
+    // that a search could steer around. So it has a shape of its own.
+    model.counts_on_blocking_writes = false;
   }
 
   Id new_id() { return ++last_id_; }

@@ -44,6 +44,29 @@ void build_burst(Builder& builder) {
   }
 }
 
+// From OpenCL 3.0 a blocking write is complete when it returns, so another queue need not wait.
+void build_handover(Builder& builder) {
+  Draw& draw = builder.draw;
+  builder.model.counts_on_blocking_writes = true;
+  const Id buffer = builder.new_id();
+  const Id queue = builder.new_id();
+  const u64 size = draw.edge(1, builder.size_cap());
+  const Extent extent = draw.extent(size);
+  Op create(op::buffer, {{field::new_buffer, buffer},
+                         {field::size, size},
+                         {field::alloc, draw.one_in(3) ? Alloc::use : Alloc::copy}});
+  builder.add(builder.with_data(create, Style::noise));
+  builder.add(Op(op::queue, {{field::new_queue, queue}}));
+  for (const OpKind* kind : {&op::write, draw.one_in(2) ? &op::write : &op::fill}) {
+    Op command(
+        *kind,
+        {{field::buffer, buffer}, {field::offset, extent.offset}, {field::size, extent.size}});
+    const bool first = builder.model.commands == 0;
+    command.set(field::queue, first ? 0 : queue).set_if_present(&field::blocking, first);
+    builder.add(builder.with_data(command, Style::noise));
+  }
+}
+
 // Left to chance, a command seldom has a sub-buffer, an unusual queue, a wait list and some size
 // all at once. Here each is about as likely as not.
 void crowd(Builder& builder, Swarm& swarm) {
@@ -65,6 +88,11 @@ void build_sequence(Builder& builder) {
   }
   if (builder.setup.max_size == 0 && draw.one_in(8)) {
     build_dependencies(builder);
+    return;
+  }
+  if (builder.setup.max_size == 0 && builder.setup.device[capability::version] >= 30 &&
+      draw.one_in(60)) {
+    build_handover(builder);
     return;
   }
   Composer composer(builder);

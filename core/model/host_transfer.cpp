@@ -85,7 +85,7 @@ void HostTransfer::enqueue(const Function& function, std::initializer_list<Arg> 
   }
   if (direction_ == write && blocking_) {
     if (pending.host != 0) model_.emit(step::Free{array_});
-    model_.written.follow(command_.past());
+    if (model_.counts_on_blocking_writes) model_.written.follow(command_.past());
     return;
   }
   if (mapping_ != nullptr) mapping_->transfer = command_.stamp();

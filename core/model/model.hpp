@@ -203,6 +203,7 @@ class Model {
   // What blocking writes have completed. Before OpenCL 3.0 they promised only to capture the
   // source.
   Past written;
+  bool counts_on_blocking_writes = true;
   u32 commands = 0;
   std::vector<u32> chain_lengths;
   std::vector<Pending> pending;
