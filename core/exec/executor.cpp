@@ -338,8 +338,10 @@ void Executor::perform(const step::Call& call) {
   if (gated) open_gate();
   if (call.function->enqueues && call.mistake == &mistake::none) ++commands_;
   if (call.result != 0) c::expect_result(call.function->name.data(), status, result);
-  if (made != call.result)
-    c::expect_result(call.function->name.data(), status, variables_[made].value);
+  if (made != call.result) {
+    c::expect_result(call.mistake->of_wait_list ? "enqueue" : call.function->name.data(), status,
+                     variables_[made].value);
+  }
 }
 
 void Executor::perform(const step::Check& check) {
