@@ -61,7 +61,8 @@ const OpKind& Composer::pick_kind() { return *op_generators()[draw.weighted(swar
 const OpKind& Composer::pick_quick_command() {
   for (;;) {
     const Generator& generator = *draw.pick(op_generators());
-    if (is_command(*generator.kind) && !generator.launches() && device_runs(generator))
+    if (is_command(*generator.kind) && !generator.launches() && device_runs(generator) &&
+        (generator.needs == nullptr || swarm.has(*generator.kind)))
       return *generator.kind;
   }
 }

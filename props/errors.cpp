@@ -40,7 +40,7 @@ bool add_injected(Builder& builder, Composer& composer) {
   auto [injection, generator] = pick_injection(builder.draw);
   while (generator == nullptr) {
     generator = builder.draw.pick(op_generators());
-    if (!is_command(*generator->kind)) generator = nullptr;
+    if (!is_command(*generator->kind) || !composer.device_runs(*generator)) generator = nullptr;
   }
   if (generator->only_with != nullptr) composer.step(*generator->only_with);
   std::optional<Op> op = composer.propose(*generator->kind);
