@@ -6,6 +6,12 @@ bool theory::refused_anyway(const Case& c, const Symptom& symptom, const Trial& 
   if (!has_invalid_call(c) || symptom.detail.find("-returns-") == std::string::npos) return false;
   Case valid = c;
   for (Op& op : valid.ops) op.set_if_present(&field::invalid, mistake::none);
+  if (try_lower(valid)) return offer(std::move(valid), FailureKind::wrong_status, trial);
+  // The mistake is in its numbers.
+  Op& call = valid.ops[std::ranges::find_if(c.ops, &Op::is_invalid) - c.ops.begin()];
+  call.each([](const Field& field, u64& value) {
+    if (field.is_number()) value = field.simplest;
+  });
   return offer(std::move(valid), FailureKind::wrong_status, trial);
 }
 

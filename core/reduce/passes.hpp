@@ -15,6 +15,7 @@ void lower_numbers(Reduction& reducer);
 void rearrange(Reduction& reducer);
 void delete_pairs(Reduction& reducer);
 void separate_operands(Reduction& reducer);
+void store_at_creation(Reduction& reducer);
 void move_commands(Reduction& reducer);
 void merge_commands(Reduction& reducer);
 void reset_with_other_bytes(Reduction& reducer);

@@ -19,6 +19,7 @@ constexpr auto general_passes = std::to_array<Pass>({
     {Pass::structural, pass::delete_pairs},
     {Pass::structural, pass::merge_commands},
     {Pass::structural, pass::separate_operands},
+    {Pass::structural, pass::store_at_creation},
     {Pass::numbers, pass::lower_numbers},
     {Pass::joint, pass::reset_with_other_bytes},
     {Pass::joint, pass::lower_numbers_together},

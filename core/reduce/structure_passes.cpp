@@ -93,4 +93,26 @@ void pass::separate_operands(Reduction& reducer) {
   }
 }
 
+// A command may only be there to give a later one bytes of some style to read.
+void pass::store_at_creation(Reduction& reducer) {
+  const std::vector<Op>& ops = reducer.best().ops;
+  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
+    const auto memory = static_cast<Id>(ops[i][ops[i].kind->target.object]);
+    const Op* creator = definition_of(reducer.best(), memory);
+    const auto reads_it = [&](const Op& op) { return op[op.kind->source.object] == memory; };
+    if (creator == nullptr || !creator->has(field::style) ||
+        std::none_of(ops.begin() + i + 1, ops.end(), reads_it))
+      continue;
+    const std::size_t created = creator - ops.data();
+    for (u64 style = 1; style < style_names.size(); ++style) {
+      if (reducer.attempt_edit([&](Case& c) {
+            c.ops[created].set(field::style, style);
+            erase_ops(c, i, 1, true);
+          })) {
+        break;
+      }
+    }
+  }
+}
+
 }  // namespace clstress
