@@ -98,7 +98,9 @@ constinit const Family family::image{
                      &capability::read_write_images, &max_width, &max_height, max_volume.data(),
                      &max_volume[1], &max_volume[2], &max_layers, &max_buffer_pixels},
     .simpler_forms = {{Pass::structural, pass::use_simpler_formats},
-                      {Pass::structural, pass::use_simpler_images}},
+                      {Pass::structural, pass::use_simpler_images},
+                      {Pass::structural, pass::use_smaller_images},
+                      {Pass::structural, pass::split_pixel_moves}},
     .checks = embedded::api_image_checks_hpp};
 
 }  // namespace clstress

@@ -8,5 +8,9 @@ namespace clstress::pass {
 void use_simpler_formats(Reduction& reducer);
 // Gives a view memory of its own, or an image another type, with its commands to match.
 void use_simpler_images(Reduction& reducer);
+// The sizes of an image, the regions of its commands and their pitches can fall only together.
+void use_smaller_images(Reduction& reducer);
+// A kernel that reads and writes an image may fail at either.
+void split_pixel_moves(Reduction& reducer);
 
 }  // namespace clstress::pass
