@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -7,49 +6,6 @@
 
 namespace clstress::faults {
 namespace {
-
-struct ImageBacking {
-  cl_mem buffer;
-  bool released = false;
-};
-
-using ImageBackings = std::unordered_map<cl_mem, ImageBacking>;
-
-// Handles come back. Each new image resets its own entry, and buffers are never looked up.
-void add_image_backing_not_retained(Registry& faults) {
-  const auto backings = make_guarded<ImageBackings>();
-  faults.add(
-      {"image-released-buffer-read-crash", Kind::Crash, 3,
-       "A read of a 1D image buffer raises SIGSEGV if its buffer has no USE_HOST_PTR and has been "
-       "released since the image was created",
-       /*held_out=*/true},
-      [backings](CreateImage call, Next<CreateImage> next) {
-        cl_mem image = next(call);
-        cl_mem buffer = parent_of(image);
-        backings->with([&](ImageBackings& known) {
-          known.erase(image);
-          if (buffer && !has_flag(buffer, CL_MEM_USE_HOST_PTR)) known[image] = {buffer};
-        });
-        return image;
-      },
-      [backings](ReleaseBuffer call, Next<ReleaseBuffer> next) {
-        backings->with([&](ImageBackings& known) {
-          for (auto& [image, backing] : known) backing.released |= backing.buffer == call.buffer;
-        });
-        return next(call);
-      },
-      [backings](ReadImage call, Next<ReadImage> next) {
-        const cl_int status = next(call);
-        if (status != CL_SUCCESS || object_type_of(call.image) != CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-          return status;
-        }
-        backings->with([&](const ImageBackings& known) {
-          const auto found = known.find(call.image);
-          if (found != known.end() && found->second.released) crash();
-        });
-        return status;
-      });
-}
 
 // Handles come back. Each copy to an image resets its own entry, and other types are left alone.
 void add_image_upload_type(Registry& faults) {
@@ -90,8 +46,23 @@ bool stores_to_buffer(cl_event event) {
 }  // namespace
 
 void add_image_control_faults(Registry& faults) {
-  add_image_backing_not_retained(faults);
   add_image_upload_type(faults);
+
+  // A default slice pitch from the image's height, not the region's, overruns the host's data.
+  faults.add(
+      {"image-write-default-pitches-crash", Kind::Crash, 4,
+       "A write of several slices, of only part of the image's height, with a row pitch of 0 "
+       "and a slice pitch of 0, raises SIGSEGV",
+       /*held_out=*/true},
+      [](WriteImage call, Next<WriteImage> next) {
+        const ImageShape shape = shape_of(call.image);
+        const bool fatal = shape.contains(call.origin, call.region) && call.region[2] > 1 &&
+                           call.region[1] < shape.extent[1] && call.row_pitch == 0 &&
+                           call.slice_pitch == 0;
+        const cl_int status = next(call);
+        if (fatal && status == CL_SUCCESS) crash();
+        return status;
+      });
 
   faults.add({"image-fill-past-last-slice-accepted", Kind::WrongStatus, 3,
               "A fill of a 3D image that starts at an existing slice > 0, and has no more slices "
