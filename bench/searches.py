@@ -56,14 +56,16 @@ class Searcher:
             "1s",
             out / finding["case"],
         ]
-        return f"FOUND  {finding['kind']}:" in self.layer.run(command, faults).stdout
+        heading = "ADVISORY" if finding["kind"] == "advisory" else "FOUND"
+        return f"{heading}  {finding['kind']}:" in self.layer.run(command, faults).stdout
 
     def blame(
         self, out: Path, faults: Sequence[Fault], only: str | None = None
     ) -> dict[Fault, list[Finding]]:
         """A finding is a fault's if its minimal case does not fail so without the fault."""
         blamed: dict[Fault, list[Finding]] = {fault: [] for fault in faults}
-        for finding in json.loads((out / "summary.json").read_text())["findings"]:
+        summary = json.loads((out / "summary.json").read_text())
+        for finding in summary["findings"] + summary["advisories"]:
             if finding["known"] or only not in (None, finding["signature"]):
                 continue
             if finding["state"] != "confirmed":
@@ -104,7 +106,7 @@ class Searcher:
             text=True,
         ) as process:
             for line in process.stdout or []:
-                if self.whole or not line.startswith("FOUND"):
+                if self.whole or not line.startswith(("FOUND", "ADVISORY")):
                     continue
                 named = self.blame(out, faults, line.split()[1])
                 if all(named.values()):
