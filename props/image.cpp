@@ -208,12 +208,22 @@ Triple draw_origin(Draw& draw, const Triple& room, const Triple& region) {
   return origin;
 }
 
+// A driver checks each axis on its own, and a changed value seldom leaves the image by a little.
+void maybe_overshoot(Composer& composer, Op& op, const Image& image, const field::Axes& origin) {
+  Draw& draw = composer.draw;
+  if (!composer.careless || !draw.one_in(3)) return;
+  const u64 axis = draw.below(image.type().axes);
+  const u64 length = op[*field::region[axis]];
+  op.set(*origin[axis], image.extent[axis] - length + draw.edge(1, length));
+}
+
 // Sets the image, the region and the origin.
-void place_in(Draw& draw, Op& op, const Image& image, u64 pixels = max_u64) {
-  const Triple region = draw_region(draw, image.extent, pixels);
+void place_in(Composer& composer, Op& op, const Image& image, u64 pixels = max_u64) {
+  const Triple region = draw_region(composer.draw, image.extent, pixels);
   op.set(field::image, image.id);
   set_axes(op, field::region, region);
-  set_axes(op, field::origin, draw_origin(draw, image.extent, region));
+  set_axes(op, field::origin, draw_origin(composer.draw, image.extent, region));
+  maybe_overshoot(composer, op, image, field::origin);
 }
 
 template <typename Suits>
@@ -228,9 +238,13 @@ bool any_image(const Image& /*image*/) { return true; }
 bool propose_fill_image(Composer& composer, Op& op) {
   const Image* image = pick_image(composer, true, any_image);
   if (image == nullptr) return false;
-  place_in(composer.draw, op, *image);
-  if (image->format.is_normalised() && !image->format.is_srgb())
-    op.set(field::colour, composer.draw.weighted({14, 1, 1}));
+  place_in(composer, op, *image);
+  const u32 between = image->format.is_normalised() && !image->format.is_srgb() ? 1 : 0;
+  op.set(field::colour,
+         composer.draw.weighted({14, between, between, image->format.is_integer() ? 2 : between}));
+  // Other styles seldom have a component at an end of its range.
+  if (op.as<Colour>(field::colour) == Colour::beyond)
+    op.set(field::style, composer.draw.one_in(2) ? Style::ones : Style::runs);
   return true;
 }
 
@@ -240,7 +254,7 @@ bool propose_image_transfer(Composer& composer, Op& op) {
     return composer.careless || (writes ? i.host_writes() : i.host_reads());
   });
   if (image == nullptr) return false;
-  place_in(composer.draw, op, *image);
+  place_in(composer, op, *image);
   draw_pitches(composer.draw, op, image->type(), triple_of(op, field::region), image->pixel_size());
   op.set(field::skew, composer.draw.skew(image->pixel_size()));
   if (composer.draw.one_in(30)) op.set_if_present(&field::read_only_pages, true);
@@ -264,6 +278,11 @@ bool draw_copy(Composer& composer, Op& op, const Image& src, const Image& dst,
   set_axes(op, field::region, region);
   set_axes(op, field::src_origin, from);
   set_axes(op, field::dst_origin, to);
+  if (draw.one_in(2)) {
+    maybe_overshoot(composer, op, src, field::src_origin);
+  } else {
+    maybe_overshoot(composer, op, dst, field::dst_origin);
+  }
   return true;
 }
 
@@ -297,7 +316,7 @@ bool is_in_stock(const Composer& composer, const Op& launch, const Image& image)
                    : launch.is(op::kernel_query_image)    ? 5
                                                           : 0;
   return !composer.device.has(capability::recompiles) ||
-         composer.builder.setup.index >= (type * kernels_per_type + form + 1) * cases_per_kernel;
+         composer.builder.setup.index >= (type * kernels_per_type + form) * cases_per_kernel;
 }
 
 template <bool (*propose)(Composer&, Op&)>
@@ -341,7 +360,7 @@ bool propose_with_buffer(Composer& composer, Op& op) {
   const Buffer* buffer = image != nullptr ? pick_bytes(composer, op, *image, by_kernel) : nullptr;
   if (buffer == nullptr) return false;
   place_in(
-      composer.draw, op, *image,
+      composer, op, *image,
       std::min(buffer->size / image->pixel_size(), by_kernel ? most_pixels(composer) : max_u64));
   draw_offset(composer.draw, op, *buffer, image->pixel_size());
   return true;
@@ -350,7 +369,7 @@ bool propose_with_buffer(Composer& composer, Op& op) {
 bool propose_map_image(Composer& composer, Op& op) {
   const Image* image = composer.pick<Image>();
   if (image == nullptr || !draw_mapping(composer, op, *image)) return false;
-  place_in(composer.draw, op, *image);
+  place_in(composer, op, *image);
   return true;
 }
 
@@ -359,8 +378,8 @@ Addressing draw_sampling(Composer& composer, Op& op) {
   Draw& draw = composer.draw;
   op.set(field::float_coordinates, draw.one_in(2));
   if (const Sampler* sampler =
-          draw.one_in(2) ? composer.pick<Sampler>([](const Sampler& s) { return s.is_exact(); })
-                         : nullptr) {
+          draw.percent(65) ? composer.pick<Sampler>([](const Sampler& s) { return s.is_exact(); })
+                           : nullptr) {
     op.set(field::sampler, sampler->id);
     return sampler->addressing;
   }
@@ -505,11 +524,35 @@ void build_image(Builder& builder) {
   composer.inspect();
 }
 
-// The sweep: type x format x allocation x command.
+// The property of kernels: several launches on few images, so that a kernel's arguments change
+// between them.
+void build_image_kernel(Builder& builder) {
+  Composer composer(builder);
+  Draw& draw = builder.draw;
+  composer.swarm.sparse = false;
+  composer.swarm.size_cap = std::min(composer.swarm.size_cap, 70 * KiB);
+  for (u64 n = draw.between(1, 2); n > 0; --n) composer.step(op::buffer);
+  for (u64 n = draw.below(4); n > 0; --n) composer.step(op::sampler);
+  constexpr std::array kinds{&op::kernel_read_image, &op::kernel_write_image,
+                             &op::kernel_move_pixels, &op::kernel_query_image};
+  const OpKind* kind = nullptr;
+  u64 left = draw.between(1, 5);
+  for (int tries = 0; tries < 24 && left > 0; ++tries) {
+    // The images so far may suit no kernel that is in stock.
+    if (tries % 6 == 0 && (!draw.one_in(6) || !composer.step(op::image_over)))
+      composer.step(op::image);
+    if (kind == nullptr || draw.one_in(3)) kind = kinds[draw.weighted({8, 4, 2, 1})];
+    if (composer.step(*kind)) --left;
+  }
+  composer.inspect();
+}
 
-constexpr std::array swept_commands{&op::write_image,       &op::fill_image,        &op::copy_image,
-                                    &op::image_to_buffer,   &op::buffer_to_image,   &op::map_image,
-                                    &op::kernel_read_image, &op::kernel_write_image};
+// The sweeps: type x format x allocation x command.
+
+constexpr std::array swept_commands{&op::write_image, &op::read_image,      &op::fill_image,
+                                    &op::copy_image,  &op::image_to_buffer, &op::buffer_to_image,
+                                    &op::map_image};
+constexpr std::array swept_launches{&op::kernel_read_image, &op::kernel_write_image};
 
 // Calls visit(entry) for each type and format that go together.
 constexpr void each_swept_image(auto visit) {
@@ -560,11 +603,12 @@ Id add_swept_image(Builder& builder, const Listing& entry, Alloc alloc, const Tr
   return create.id(field::new_image);
 }
 
+template <const auto& kinds>
 void build_image_cell(Builder& builder, u64 cell, u64 elements) {
   Draw& draw = builder.draw;
-  const OpKind* kind = swept_commands[cell % swept_commands.size()];
-  const auto alloc = static_cast<Alloc>(cell / swept_commands.size() % alloc_count);
-  const Listing entry = swept_images[cell / swept_commands.size() / alloc_count];
+  const OpKind* kind = kinds[cell % kinds.size()];
+  const auto alloc = static_cast<Alloc>(cell / kinds.size() % alloc_count);
+  const Listing entry = swept_images[cell / kinds.size() / alloc_count];
   // No kernel is exact on sRGB.
   if (entry.format.is_srgb() && generator_of(*kind)->launches()) kind = &op::read_image;
 
@@ -656,12 +700,12 @@ constinit const Generators generators::image{
              .only_with = &op::image,
              .needs = &capability::images,
              .fallibility = 1},
-            on_images(op::fill_image, 10, 65, propose_fill_image, 1),
-            on_images(op::write_image, 10, 65, propose_image_transfer, 1),
-            on_images(op::read_image, 10, 65, propose_image_transfer, 1),
+            on_images(op::fill_image, 10, 65, propose_fill_image, 2),
+            on_images(op::write_image, 10, 65, propose_image_transfer, 2),
+            on_images(op::read_image, 10, 65, propose_image_transfer, 2),
             on_images(op::copy_image, 10, 65, propose_copy_image, 2),
-            on_images(op::image_to_buffer, 8, 55, propose_with_buffer, 1),
-            on_images(op::buffer_to_image, 8, 55, propose_with_buffer, 1),
+            on_images(op::image_to_buffer, 8, 55, propose_with_buffer, 2),
+            on_images(op::buffer_to_image, 8, 55, propose_with_buffer, 2),
             {.kind = &op::map_image,
              .weight = 8,
              .percent_on = 55,
@@ -670,7 +714,7 @@ constinit const Generators generators::image{
              .follow_up = unmap_soon,
              .only_with = &op::image,
              .needs = &capability::images,
-             .fallibility = 1},
+             .fallibility = 2},
             launching(on_images(op::kernel_read_image, 8, 50, from_stock<propose_kernel_read>, 1)),
             launching(on_images(op::kernel_write_image, 6, 50, from_stock<propose_with_buffer>)),
             launching(on_images(op::kernel_move_pixels, 4, 40, from_stock<propose_kernel_move>)),
@@ -691,12 +735,18 @@ constinit const Generators generators::image{
              .needs = &capability::images,
              .injections = {{&mistake::short_result}}},
         },
-    .properties = {{"image",
-                    6,
-                    {{&need::images}},
-                    build_image,
-                    swept_images.size() * alloc_count* swept_commands.size(),
-                    build_image_cell}},
+    .properties = {{.name = "image",
+                    .share = 6,
+                    .needs = {{&need::images}},
+                    .build = build_image,
+                    .matrix_size = swept_images.size() * alloc_count * swept_commands.size(),
+                    .build_cell = build_image_cell<swept_commands>},
+                   {.name = "image-kernel",
+                    .share = 2,
+                    .needs = {{&need::images}, {&need::kernels}},
+                    .build = build_image_kernel,
+                    .matrix_size = swept_images.size() * alloc_count * swept_launches.size(),
+                    .build_cell = build_image_cell<swept_launches>}},
     .set_scene = create_images,
     .inspect = read_through_views};
 

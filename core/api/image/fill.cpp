@@ -23,13 +23,28 @@ float half_value(u32 code) {
   return (code & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-// The bits of the colour component that gives `code`. `beside` is added to a normalised one's code.
-u32 component_for(u32 code, u32 bits, Encoding encoding, float beside) {
+// How far the colour lies from `value`, in steps of the format.
+float distance(Colour colour, int value, u32 bits, bool has_sign) {
+  if (colour != Colour::beyond)
+    return colour == Colour::exact ? 0 : colour == Colour::below ? -0.25F : 0.25F;
+  // A colour has no room beyond 32 bits.
+  if (bits == 32) return 0;
+  const int highest = (1 << (bits - (has_sign ? 1 : 0))) - 1;
+  return value == highest ? 3 : value == (has_sign ? -highest - 1 : 0) ? -3 : 0;
+}
+
+// The bits of the colour component that gives `code`.
+u32 component_for(u32 code, u32 bits, Encoding encoding, Colour colour) {
   const int with_sign = static_cast<int>(code << (32 - bits)) >> (32 - bits);
+  const bool has_sign = encoding == Encoding::integer || encoding == Encoding::snorm;
+  const float beside =
+      distance(colour, has_sign ? with_sign : static_cast<int>(code), bits, has_sign);
   const auto largest = [](u32 count) { return static_cast<float>((1U << count) - 1); };
   switch (encoding) {
+    case Encoding::natural:
+      return code + static_cast<u32>(std::max(beside, 0.0F));
     case Encoding::integer:
-      return static_cast<u32>(with_sign);
+      return static_cast<u32>(with_sign + static_cast<int>(beside));
     case Encoding::unorm:
       return std::bit_cast<u32>((static_cast<float>(code) + beside) / largest(bits));
     case Encoding::snorm:
@@ -42,7 +57,6 @@ u32 component_for(u32 code, u32 bits, Encoding encoding, float beside) {
 }
 
 Arg colour_for(Model& m, Format format, const Content& pixel, Colour colour) {
-  const float beside = colour == Colour::exact ? 0 : colour == Colour::below ? -0.25F : 0.25F;
   const auto component = [&](std::size_t index) -> u64 {
     const auto [shift, bits] = format.component(index);
     // What the format lacks must be ignored.
@@ -50,7 +64,7 @@ Arg colour_for(Model& m, Format format, const Content& pixel, Colour colour) {
     u64 word = 0;
     for (u32 byte = 0; byte < 4; ++byte) word |= u64{pixel.at(shift / 32 * 4 + byte)} << byte * 8;
     const auto code = static_cast<u32>(word >> shift % 32 & ((u64{1} << bits) - 1));
-    return component_for(code, bits, format.channel().encoding, beside);
+    return component_for(code, bits, format.channel().encoding, colour);
   };
   const Encoding encoding = format.channel().encoding;
   return m.record(encoding == Encoding::natural   ? natural_colour
@@ -64,13 +78,15 @@ void lower_fill_image(Model& m, const Op& op) {
   const Image& image = m.get<Image>(op.id(field::image));
   const Region region = judge_region(m, op, image, field::origin);
   const auto colour = op.as<Colour>(field::colour);
-  Model::require(
-      colour == Colour::exact || (image.format.is_normalised() && !image.format.is_srgb()),
-      "only a linear, normalised format has colours between its values");
+  Model::require(colour == Colour::exact ||
+                     (image.format.is_normalised() && !image.format.is_srgb()) ||
+                     (image.format.is_integer() && colour == Colour::beyond),
+                 "its format has no such colour");
   Content pixel = pattern_of(with_safe_style(op, image.format), image.pixel_size());
   const Arg argument =
       m.inject(mistake::null_pointer) ? Arg::null : colour_for(m, image.format, pixel, colour);
-  // No rounding is stated for a fill, though a kernel's write would have to give these bytes.
+  // No rounding or saturation is stated for a fill, though a kernel's write would have to give
+  // these bytes.
   pixel.advisory = colour != Colour::exact;
   // Only the ends of the sRGB curve are exact.
   if (image.format.is_srgb() && pixel.style != Style::zeros && pixel.style != Style::ones)

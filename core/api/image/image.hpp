@@ -59,8 +59,9 @@ struct Sampler : Handle {
 };
 
 enum class Creation : u8 { usual, opencl_1_1, with_properties };
-// A fill's colour, or a quarter of a step beside it.
-enum class Colour : u8 { exact, below, above };
+// A fill's colour: as the pixel has it, a quarter of a step beside that, or further out wherever a
+// component is at an end of its range.
+enum class Colour : u8 { exact, below, above, beyond };
 enum class ImageQuestion : u8 {
   format,
   element_size,
@@ -81,7 +82,7 @@ inline constexpr auto view_geometry = words("1d-buffer", "2d");
 inline constexpr auto order = names_of(channel_orders);
 inline constexpr auto channel = names_of(channel_types);
 inline constexpr auto creation = words("usual", "opencl-1.1", "with-properties");
-inline constexpr auto colour = words("exact", "below", "above");
+inline constexpr auto colour = words("exact", "below", "above", "beyond");
 inline constexpr auto addressing =
     words("none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat", "unknown");
 inline constexpr auto filter = words("nearest", "linear", "unknown");
@@ -140,6 +141,18 @@ namespace mistake {
 inline constexpr Mistake descriptor =
     dangerous("descriptor", any_error,
               "a size of zero, a pitch that breaks the rules, or too small a buffer");
+// Drivers check these apart from the pixels of a region.
+inline constexpr Mistake layer{.name = "layer",
+                               .codes = {CL_INVALID_VALUE, CL_INVALID_VALUE},
+                               .meaning = "a region past the last layer of an array",
+                               .dangerous = true,
+                               .special_case_of = &range};
+inline constexpr Mistake unused_axis{
+    .name = "unused-axis",
+    .codes = {CL_INVALID_VALUE, CL_INVALID_VALUE},
+    .meaning = "an origin or a size on an axis that the image lacks",
+    .dangerous = true,
+    .special_case_of = &range};
 inline constexpr Mistake image_size{"image-size",
                                     {CL_INVALID_IMAGE_SIZE, CL_INVALID_IMAGE_DESCRIPTOR},
                                     "an image past the device's limits"};

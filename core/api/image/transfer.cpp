@@ -200,13 +200,16 @@ Region judge_region(Model& m, const Op& op, const Image& image, const field::Axe
   const Triple at = triple_of(op, origin);
   const Triple pixels = triple_of(op, field::region);
   bool wraps = false;
-  bool outside = false;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
+  const Mistake* outside = nullptr;
+  for (u32 axis = 3; axis-- > 0;) {
     m.flaw(mistake::zero_extent, pixels[axis] == 0);
     wraps |= pixels[axis] > max_u64 - at[axis];
-    outside |= plus(at[axis], pixels[axis]) > image.extent[axis];
+    if (plus(at[axis], pixels[axis]) <= image.extent[axis]) continue;
+    outside = axis >= image.type().axes          ? &mistake::unused_axis
+              : image.type().is_layer_axis(axis) ? &mistake::layer
+                                                 : &mistake::range;
   }
-  m.flaw(wraps ? mistake::wrap : mistake::range, outside);
+  if (outside != nullptr) m.flaw(wraps ? mistake::wrap : *outside, true);
   return image.region(at, pixels);
 }
 
