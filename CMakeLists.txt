@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(clstress VERSION 0.1.0 DESCRIPTION "Fuzzing and stress harness for OpenCL drivers"
         LANGUAGES CXX)
 
@@ -8,7 +8,10 @@ option(CLSTRESS_TESTS "Build the tests, the fault layer and the benchmarks" ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+# Most of the time of compiling a file goes to its headers and to std::format.
+option(CMAKE_UNITY_BUILD "Compile the sources of each target in batches" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources in a batch, or 0 for all")
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -17,18 +20,18 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(GNUInstallDirs)
+include(cmake/compiler.cmake)
 include(cmake/embed.cmake)
 
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(rapidcheck REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-                    $<$<BOOL:${CLSTRESS_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion
+                    $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> $<$<BOOL:${CLSTRESS_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 # A driver may need a newer libstdc++ than the system's, and can load its own only if we have not
 # loaded another. For the same reason no shared C++ library is linked.

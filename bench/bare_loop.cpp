@@ -3,11 +3,11 @@
 //
 // usage: clstress-bare-loop PROPERTY,... SEED CASES MIN_SIZE MAX_SIZE
 //        clstress-bare-loop PROPERTY,... SEED    (the sweep)
-#include <fmt/format.h>
 #include <malloc.h>
 
 #include <chrono>
 #include <cstring>
+#include <print>
 #include <sstream>
 
 #include "campaign/options.hpp"
@@ -122,5 +122,5 @@ int main(int argc, char** argv) {
   const auto start = std::chrono::steady_clock::now();
   for (const Plan& plan : plans) loop.run(plan);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  fmt::print("{{\"seconds\": {}, \"bytes_checked\": {}}}\n", seconds.count(), loop.bytes_compared);
+  std::println("{{\"seconds\": {}, \"bytes_checked\": {}}}", seconds.count(), loop.bytes_compared);
 }

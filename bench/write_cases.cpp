@@ -1,8 +1,7 @@
 // Writes the first cases of a property as files, so that replay can be timed against run.
 //
 // usage: clstress-write-cases PROPERTY SEED COUNT FOLDER
-#include <fmt/format.h>
-
+#include <format>
 #include <fstream>
 
 #include "core/case/text.hpp"
@@ -16,6 +15,6 @@ int main(int argc, char** argv) {
   const Executor executor(list_devices().front(), pulse);
   Source source({{property_index(argv[1])}, std::stoull(argv[2])}, executor.device());
   for (u64 i = 0; i < std::stoull(argv[3]); ++i) {
-    std::ofstream(fmt::format("{}/{:06}.clcase", argv[4], i)) << format_case(source.make(i).c);
+    std::ofstream(std::format("{}/{:06}.clcase", argv[4], i)) << format_case(source.make(i).c);
   }
 }

@@ -1,6 +1,7 @@
 #include "campaign/campaign.hpp"
 
-#include <fmt/format.h>
+#include <format>
+#include <print>
 
 #include "campaign/fuzzing.hpp"
 #include "campaign/replay.hpp"
@@ -22,18 +23,18 @@ void choose_properties(Context& context, Summary& summary) {
   std::erase_if(chosen, [&](std::size_t index) {
     const Property& property = properties()[index];
     const bool offered = options.command == Options::fuzz
-                             ? std::ranges::count(fuzzed_properties(), index) > 0
+                             ? std::ranges::contains(fuzzed_properties(), index)
                          : options.command == Options::sweep ? property.matrix_size > 0
                                                              : true;
     if (!offered && named) {
       throw InputError(
-          fmt::format("{} has no property '{}'", command_names[options.command], property.name));
+          std::format("{} has no property '{}'", command_names[options.command], property.name));
     }
     if (!offered) return true;
     if (options.command == Options::fuzz) fuzz_target(index);
     const std::string_view why = lacking(context.device, property.needs);
     summary.properties[std::string(property.name)].skipped =
-        why.empty() ? "" : fmt::format("the device cannot run it: {}", why);
+        why.empty() ? "" : std::format("the device cannot run it: {}", why);
     return !why.empty();
   });
 }
@@ -63,12 +64,12 @@ void update_known_list(Context& context, const Summary& summary, const Store& st
   }
   const std::size_t left = summary.results.empty() ? summary.new_findings() - added : 0;
   write_file(context.options.known, context.known.updated(update));
-  context.console.say(fmt::format(
+  context.console.say(std::format(
       "{}: {} added, {} removed.{}", context.options.known.string(),
       added + update.failing_cases.size(), update.fixed.size(),
       left == 0
           ? ""
-          : fmt::format(" {} cannot be listed, having neither a minimal case nor a site.", left)));
+          : std::format(" {} cannot be listed, having neither a minimal case nor a site.", left)));
 }
 
 }  // namespace
@@ -95,7 +96,7 @@ int run_campaign(Options given) {
     context.known = read_known_list(options);
   }
   for (const std::string& warning : context.known.warnings())
-    fmt::print(stderr, "clstress: {}\n", clean_text(warning));
+    std::println(stderr, "clstress: {}", clean_text(warning));
   if (options.command == Options::sweep && options.recipe.elements == 0)
     options.recipe.elements = default_elements;
   const bool endless = options.command == Options::run || options.command == Options::fuzz;
@@ -121,12 +122,12 @@ int run_campaign(Options given) {
     source = std::make_unique<Stream>(context, remaining);
   }
   Supervisor supervisor(context, *source, std::move(summary), std::move(folder), settings);
-  context.console.say(fmt::format(
+  context.console.say(std::format(
       "clstress {} on {}{}", command_names[options.command], driver_label(context.device),
-      options.command == Options::replay ? "" : fmt::format(", seed {}", options.recipe.seed)));
+      options.command == Options::replay ? "" : std::format(", seed {}", options.recipe.seed)));
   const Summary result = supervisor.run(std::move(first));
   context.console.show_summary(result, out);
-  if (!result.error.empty()) fmt::print(stderr, "clstress: {}\n", clean_text(result.error));
+  if (!result.error.empty()) std::println(stderr, "clstress: {}", clean_text(result.error));
   if (options.update_known && result.judged > 0)
     update_known_list(context, result, supervisor.store());
   return result.exit_status();

@@ -1,10 +1,10 @@
 #include "campaign/console.hpp"
 
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <format>
 
 #include "core/case/text.hpp"
 #include "reports/prose.hpp"
@@ -52,11 +52,11 @@ void Console::show_finding(const Finding& finding, const std::filesystem::path& 
     return;
   }
   std::string text =
-      fmt::format("\n{}  {}\n", finding.is_advisory() ? "ADVISORY" : "FOUND", finding.signature);
+      std::format("\n{}  {}\n", finding.is_advisory() ? "ADVISORY" : "FOUND", finding.signature);
   const std::vector<Line> lines = content_lines(finding.case_text, "");
   for (const Line& line :
        std::span(lines).subspan(1, std::min(lines.size() - 1, case_lines_shown))) {
-    text += fmt::format("  | {}\n", printable(line.text, 400));
+    text += std::format("  | {}\n", printable(line.text, 400));
   }
   if (lines.size() > case_lines_shown + 1) text += "  | ...\n";
   say(text + fact_lines(finding_facts(finding, folder), "  "));
@@ -64,13 +64,13 @@ void Console::show_finding(const Finding& finding, const std::filesystem::path& 
 
 void Console::show_summary(const Summary& summary, const std::filesystem::path& folder) {
   for (const CaseResult& result : summary.results) {
-    if (result.outcome == CaseResult::failed) say(fmt::format("FAILED {}", result.name));
+    if (result.outcome == CaseResult::failed) say(std::format("FAILED {}", result.name));
     if (result.outcome == CaseResult::fixed)
-      say(fmt::format("FIXED  {} passes now, but is listed as a known bug: {}", result.name,
+      say(std::format("FIXED  {} passes now, but is listed as a known bug: {}", result.name,
                       result.note));
   }
   for (const std::string& name : summary.fixed)
-    say(fmt::format("FIXED  {} is listed as a known bug, but its cases pass now", name));
+    say(std::format("FIXED  {} is listed as a known bug, but its cases pass now", name));
   std::vector<Fact> facts = run_facts(summary);
   for (const Finding* finding : summary.by_severity()) {
     if (finding->known) continue;
@@ -78,12 +78,12 @@ void Console::show_summary(const Summary& summary, const std::filesystem::path& 
       const std::string& site = finding->failure.site;
       facts.push_back(
           {"unjudged",
-           fmt::format("{} {}{}{}", finding->signature,
+           std::format("{} {}{}{}", finding->signature,
                        finding->folder.empty() ? "" : (folder / finding->folder).string(),
                        site.empty() ? "" : "\n  at ", site)});
       continue;
     }
-    std::string text = fmt::format("{} (seen {})", finding->signature, finding->count);
+    std::string text = std::format("{} (seen {})", finding->signature, finding->count);
     for (const Finding::Variant& variant : finding->variants)
       text += "\n  also as " + variant.signature;
     facts.push_back({finding->is_advisory() ? "advisory" : "new", text});
@@ -91,7 +91,7 @@ void Console::show_summary(const Summary& summary, const std::filesystem::path& 
   if (!folder.empty() && summary.state != "unwritable") {
     facts.push_back({"report", (folder / "report.html").string()});
   }
-  say(fmt::format("\n{}{}.", fact_lines(facts), summary.verdict()));
+  say(std::format("\n{}{}.", fact_lines(facts), summary.verdict()));
 }
 
 }  // namespace clstress

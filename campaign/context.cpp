@@ -1,5 +1,7 @@
 #include "campaign/context.hpp"
 
+#include <print>
+
 namespace clstress {
 namespace fs = std::filesystem;
 
@@ -18,7 +20,7 @@ Launch self_launch(const Options& options) {
 const DeviceInfo& await_device(Worker& worker) {
   auto device = std::async(std::launch::async, [&] { return &worker.device(); });
   if (device.wait_for(Seconds(2)) != std::future_status::ready)
-    std::fputs("clstress: waiting for the driver to start\n", stderr);
+    std::println(stderr, "clstress: waiting for the driver to start");
   return *device.get();
 }
 

@@ -64,7 +64,7 @@ void Detours::charge(const Bugs& bugs, std::size_t bug, double cost, double now)
 std::vector<Trigger> Detours::active(const Store& store, double now) const {
   std::vector<Trigger> triggers;
   const auto add = [&](const Trigger& trigger) {
-    if (std::ranges::count(triggers, trigger) == 0) triggers.push_back(trigger);
+    if (!std::ranges::contains(triggers, trigger)) triggers.push_back(trigger);
   };
   // A few cases are enough to show a certain bug that hides behind a rare one, and seldom set the
   // rare one off.

@@ -1,7 +1,6 @@
 #include "campaign/fuzzing.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <thread>
 
 #include "core/case/text.hpp"
@@ -32,7 +31,7 @@ Launch target_launch(std::size_t property, const Options& options) {
                         "-entropic=0",
                         "-reload=30",
                         "-exact_artifact_path=/dev/null",
-                        fmt::format("-max_len={}", sizeof(InFlight))},
+                        std::format("-max_len={}", sizeof(InFlight))},
                        options);
 }
 
@@ -43,11 +42,11 @@ std::vector<std::size_t> fuzzed_properties() {
 }
 
 fs::path fuzz_target(std::size_t property) {
-  const std::string name = fmt::format("clstress-fuzz-{}", properties()[property].name);
+  const std::string name = std::format("clstress-fuzz-{}", properties()[property].name);
   const fs::path path = installed_path(name, fs::path(CLSTRESS_LIBEXEC) / name);
   if (!fs::exists(path)) {
-    throw InputError(fmt::format("{} is missing: fuzzing needs a build with Clang and libFuzzer",
-                                 path.string()));
+    throw InputError(
+        std::format("{} is missing: fuzzing needs a build with libFuzzer", path.string()));
   }
   return path;
 }
@@ -69,11 +68,11 @@ std::optional<Launch> Fuzzing::launch(std::size_t lane) const {
   Launch launch = target_launch(property, options);
   // libFuzzer takes 0 to mean the time of day.
   const u32 seed =
-      stable_hash(fmt::format("{} {} {} {:.0f}", options.recipe.seed, options.shard.index, lane,
+      stable_hash(std::format("{} {} {} {:.0f}", options.recipe.seed, options.shard.index, lane,
                               context_.earlier_seconds * 1000)) >>
           1 |
       1;
-  launch.command.push_back(fmt::format("-seed={}", seed));
+  launch.command.push_back(std::format("-seed={}", seed));
   launch.command.push_back(fs::absolute(corpus_ / name).string());
   const fs::path seeds = shipped_corpus() / "seeds" / name;
   if (options.seeds && fs::is_directory(seeds)) launch.command.push_back(seeds.string());

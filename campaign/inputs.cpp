@@ -1,8 +1,7 @@
 #include "campaign/inputs.hpp"
 
-#include <fmt/format.h>
-
 #include <deque>
+#include <format>
 #include <set>
 
 #include "core/case/text.hpp"
@@ -39,7 +38,7 @@ std::vector<fs::path> case_files_in(const fs::path& root) {
          entry.increment(error))
       entries.insert(entry->path());
     if (error)
-      throw InputError(fmt::format("{}: cannot read: {}", folder.string(), error.message()));
+      throw InputError(std::format("{}: cannot read: {}", folder.string(), error.message()));
     for (const fs::path& path : entries) {
       if (fs::is_directory(path, error)) {
         folders.insert(fs::is_symlink(path) ? folders.end() : folders.begin(), path);
@@ -47,7 +46,7 @@ std::vector<fs::path> case_files_in(const fs::path& root) {
         files.push_back(path);
       } else if (error && !path.filename().string().starts_with('.')) {
         // It may be a link to a folder of cases that has moved.
-        throw InputError(fmt::format("{}: cannot read: {}", path.string(), error.message()));
+        throw InputError(std::format("{}: cannot read: {}", path.string(), error.message()));
       }
     }
   }
@@ -86,7 +85,7 @@ std::vector<Input> gather_inputs(const std::vector<std::string>& arguments) {
 
 Input single_input(const std::string& argument) {
   if (std::error_code error; fs::is_directory(argument, error)) {
-    throw InputError(fmt::format("{}: this is a folder; name one case file or a token", argument));
+    throw InputError(std::format("{}: this is a folder; name one case file or a token", argument));
   }
   return gather_inputs({argument}).front();
 }

@@ -1,9 +1,9 @@
 #include "campaign/known.hpp"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -22,7 +22,7 @@ std::string_view bare(std::string_view text) {
 }
 
 InputError error_at(const std::string& source, const Line& line, std::string_view expected) {
-  return InputError(fmt::format("{}:{}: expected {}, not '{}'", source, line.number, expected,
+  return InputError(std::format("{}:{}: expected {}, not '{}'", source, line.number, expected,
                                 printable(line.text, 200)));
 }
 
@@ -93,7 +93,7 @@ void read_details(Bug& bug, std::span<const Line> lines, const std::string& sour
 std::string details_text(const Bug& bug, const Bug& listed) {
   std::string out;
   for (const std::string& site : bug.sites) {
-    if (!listed.has_site(site)) out += fmt::format("| site: {}\n", site);
+    if (!listed.has_site(site)) out += std::format("| site: {}\n", site);
   }
   // What the run learnt beyond the minimal cases, so that the next need not shrink its way there.
   constexpr std::size_t most_avoided = 16;
@@ -102,19 +102,19 @@ std::string details_text(const Bug& bug, const Bug& listed) {
     implied.add_variant(variant.signature, {variant.minimal, lower(variant.minimal)});
   for (const Trigger& trigger : bug.triggers()) {
     if (implied.avoided.size() >= most_avoided ||
-        std::ranges::count(implied.triggers(), trigger) > 0)
+        std::ranges::contains(implied.triggers(), trigger))
       continue;
     implied.avoided.push_back(trigger);
-    out += fmt::format("| avoid: {}\n", format_trigger(trigger));
+    out += std::format("| avoid: {}\n", format_trigger(trigger));
   }
   bool first = listed.variants.empty();
   for (const Variant& variant : bug.variants) {
     if (listed.has_variant(variant.signature)) continue;
     if (!std::exchange(first, false) || variant.signature != listed.name)
-      out += fmt::format("| variant: {}\n", variant.signature);
+      out += std::format("| variant: {}\n", variant.signature);
     const std::string text = format_case(variant.minimal);
     for (std::string_view rest = text; !rest.empty();)
-      out += fmt::format("| {}\n", take_line(rest));
+      out += std::format("| {}\n", take_line(rest));
   }
   return out;
 }
@@ -124,10 +124,10 @@ std::string entry_text(const Bug& bug) {
   Bug head{bug.name};
   if (bug.variants.empty()) {
     head.name =
-        signature(*symptom_in(bug.name), fmt::format("at-{:08x}", stable_hash(bug.sites.front())));
+        signature(*symptom_in(bug.name), std::format("at-{:08x}", stable_hash(bug.sites.front())));
   }
   const bool flaky = bug.flaky || bug.variants.empty();
-  return fmt::format("{},{}\n{}", head.name, flaky ? "Flake" : "Fail", details_text(bug, head));
+  return std::format("{},{}\n{}", head.name, flaky ? "Flake" : "Fail", details_text(bug, head));
 }
 
 }  // namespace
@@ -148,7 +148,7 @@ KnownList::KnownList(std::string text, const std::string& source) : text_(std::m
     if (!entry.carries_bug() &&
         (has_shape(name, unreproduced_shape) || has_shape(name, unshrunk_shape))) {
       warnings_.push_back(
-          fmt::format("{}:{}: '{}' names no bug, and excuses nothing; delete the line", source,
+          std::format("{}:{}: '{}' names no bug, and excuses nothing; delete the line", source,
                       entry.lines.front(), printable(entry.bug.name, 200)));
       continue;
     }
@@ -182,7 +182,7 @@ const KnownList::Entry* KnownList::find_case(std::string_view name) const {
   for (std::string_view rest = name; !entries_.empty(); rest.remove_prefix(rest.find('/') + 1)) {
     if (const Entry* entry = find(rest)) return entry;
     if (const Entry* entry = find(std::string(rest) + ".clcase")) return entry;
-    if (rest.find('/') == rest.npos) break;
+    if (!rest.contains('/')) break;
   }
   return nullptr;
 }

@@ -21,7 +21,7 @@ class KnownList {
     // Such an entry excuses a failure on evidence, and any other by its name alone.
     [[nodiscard]] bool carries_bug() const { return !bug.variants.empty() || !bug.sites.empty(); }
     [[nodiscard]] bool always_fails() const { return !bug.flaky && !bug.skipped; }
-    [[nodiscard]] bool is_pattern() const { return bug.name.find('*') != std::string::npos; }
+    [[nodiscard]] bool is_pattern() const { return bug.name.contains('*'); }
   };
 
   KnownList() = default;

@@ -1,6 +1,6 @@
 #include "campaign/lane.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "core/case/text.hpp"
 #include "reports/prose.hpp"
@@ -148,7 +148,7 @@ void Lane::search(Json request, const Advance& advance) {
   std::optional<Incident> incident;
   Verdict verdict = worker.verdict(response, {});
   if (verdict.status == Verdict::failed && length == 0) {
-    throw std::runtime_error(fmt::format("a worker failed before its first case: {}\n{}{}",
+    throw std::runtime_error(std::format("a worker failed before its first case: {}\n{}{}",
                                          verdict.failure.actual, verdict.failure.backtrace,
                                          verdict.failure.log));
   }
@@ -277,7 +277,7 @@ void Lane::check_health(const Verdict& verdict) {
     if (++inconclusive_in_a_row_ == inconclusive_when_lost &&
         context_.options.command != Options::replay) {
       throw DeviceUnavailable(
-          fmt::format("the device is lost: {} cases in a row had no verdict; the last: {}",
+          std::format("the device is lost: {} cases in a row had no verdict; the last: {}",
                       inconclusive_when_lost, verdict.reason));
     }
     if (inconclusive_in_a_row_ % inconclusive_per_worker == 0) runner.refresh();
@@ -295,7 +295,7 @@ void Lane::check_health(const Verdict& verdict) {
     return ++summary.recycled_workers;
   });
   if (count == 1) {
-    context_.console.say(fmt::format("A worker grew by {} and was replaced: the driver may leak.",
+    context_.console.say(std::format("A worker grew by {} and was replaced: the driver may leak.",
                                      bytes_text(growth)));
   }
 }

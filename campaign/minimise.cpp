@@ -1,7 +1,6 @@
 #include "campaign/minimise.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
 
 #include "campaign/fuzzing.hpp"
@@ -59,7 +58,7 @@ std::pair<u64, u64> minimise_corpus(const Options& options) {
   }
   if (!any)
     throw InputError(
-        fmt::format("{}: not a fuzzing corpus: no sequence/ or errors/ in it", corpus.string()));
+        std::format("{}: not a fuzzing corpus: no sequence/ or errors/ in it", corpus.string()));
   return counts;
 }
 

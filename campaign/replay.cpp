@@ -1,6 +1,6 @@
 #include "campaign/replay.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "campaign/listed_cases.hpp"
 #include "core/reduce/signature.hpp"
@@ -13,7 +13,7 @@ Replay::Replay(Context& context, std::vector<Input> inputs) : context_(context) 
     inputs_.push_back(std::move(inputs[i]));
   for (const KnownList::Entry& entry : context.known.entries()) {
     const std::optional<Symptom> symptom = symptom_in(entry.bug.name);
-    if (symptom && std::ranges::count(listed_symptoms_, *symptom) == 0)
+    if (symptom && !std::ranges::contains(listed_symptoms_, *symptom))
       listed_symptoms_.push_back(*symptom);
   }
 }
@@ -69,7 +69,7 @@ void Replay::replay(std::size_t index, Lane& lane) {
     result.note = "the known-bug list says to skip it";
   } else if (const std::string_view why = lacking(context_.device, planned.plan.needs);
              !why.empty()) {
-    result.note = fmt::format("the device cannot run it: {}", why);
+    result.note = std::format("the device cannot run it: {}", why);
   } else {
     const Clock::time_point start = Clock::now();
     std::variant<Incident, Verdict> outcome = lane.run(std::move(planned));
@@ -87,7 +87,7 @@ void Replay::replay(std::size_t index, Lane& lane) {
     }
   }
   if (!result.note.empty() && result.outcome == CaseResult::skipped)
-    context_.console.say(fmt::format("skip   {}: {}", result.name, result.note));
+    context_.console.say(std::format("skip   {}: {}", result.name, result.note));
   const std::optional<Failure> failure = incident ? std::optional(incident->failure) : std::nullopt;
   lane.supervisor.call([&] {
     lane.supervisor.store().counts().results[index] = result;

@@ -1,6 +1,6 @@
 #include "campaign/resume.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "campaign/stream.hpp"
 #include "core/case/text.hpp"
@@ -22,7 +22,7 @@ void name_cases_in_flight(Context& context, const Folder& folder) {
     if (text.empty()) continue;
     if (text.starts_with("clcase")) {
       const fs::path kept =
-          file.path().parent_path() / fmt::format("killed-{:08x}.clcase", stable_hash(text));
+          file.path().parent_path() / std::format("killed-{:08x}.clcase", stable_hash(text));
       write_file(kept, text + '\n');
       text = kept.string();
     }
@@ -47,7 +47,7 @@ Summary take_up(Context& context, const Folder& folder) {
   const auto require = [&](bool holds, std::string_view what) {
     if (holds) return;
     throw InputError(
-        fmt::format("{}: cannot resume: that run had another {}", folder.path().string(), what));
+        std::format("{}: cannot resume: that run had another {}", folder.path().string(), what));
   };
   require(summary.command == command_names[options.command], "command");
   require(driver_label(summary.device) == driver_label(context.device), "device or driver");
@@ -72,11 +72,11 @@ Summary take_up(Context& context, const Folder& folder) {
     if (options.corpus.empty()) options.corpus = settings.at("corpus").get<std::string>();
     if (options.known.empty()) options.known = settings.at("known").get<std::string>();
   } catch (const Json::exception& error) {
-    throw InputError(fmt::format("{}/summary.json: {}", folder.path().string(), error.what()));
+    throw InputError(std::format("{}/summary.json: {}", folder.path().string(), error.what()));
   }
   if (summary.state == "running") name_cases_in_flight(context, folder);
   context.earlier_seconds = summary.seconds;
-  context.console.say(fmt::format("Resuming after {} and {} cases.", duration_text(summary.seconds),
+  context.console.say(std::format("Resuming after {} and {} cases.", duration_text(summary.seconds),
                                   summary.cases));
   summary.state = "running";
   summary.error.clear();

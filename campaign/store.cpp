@@ -1,6 +1,6 @@
 #include "campaign/store.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "campaign/resume.hpp"
 #include "core/case/text.hpp"
@@ -172,7 +172,7 @@ void Store::announce() {
   if (!bugs.empty() && std::ranges::count_if(records_, [](const Record& record) {
                          return record.finding && !record.finding->known;
                        }) >= std::ptrdiff_t{max_findings}) {
-    throw std::runtime_error(fmt::format("stopped at the limit of {} findings", max_findings));
+    throw std::runtime_error(std::format("stopped at the limit of {} findings", max_findings));
   }
 }
 
@@ -194,7 +194,7 @@ std::size_t Store::confirm(const Finding& first, const Incident& incident,
   std::optional<std::size_t> found = identify(bugs_, minimal);
   if (!found && std::ranges::any_of(bugs_, [&](const auto& bug) { return bug->has_variant(name); }))
     name +=
-        fmt::format("@{:08x}", stable_hash(minimal.failure.site + format_case(minimal.planned.c)));
+        std::format("@{:08x}", stable_hash(minimal.failure.site + format_case(minimal.planned.c)));
   for (std::size_t i = 0; !found && i < bugs_.size(); ++i) {
     if (bugs_[i]->name == name && !bugs_[i]->listed) found = i;
   }
@@ -207,7 +207,7 @@ std::size_t Store::confirm(const Finding& first, const Incident& incident,
     for (const std::string& site : conclusion.other_sites) {
       if (!bug_at_site(bugs_, site)) own.add_site(site);
     }
-    if (std::ranges::count(own.looks, incident.failure.look) == 0)
+    if (!std::ranges::contains(own.looks, incident.failure.look))
       own.looks.push_back(incident.failure.look);
   });
   Record& record = records_[bug];
@@ -226,7 +226,7 @@ std::size_t Store::confirm(const Finding& first, const Incident& incident,
   if (std::exchange(finding.known, is_known(bug)) && !finding.known) unannounced_.push_back(bug);
   const std::string text = format_case(minimal.planned.c);
   if (name != finding.signature && text != finding.case_text &&
-      std::ranges::count(finding.variants, name, &Finding::Variant::signature) == 0) {
+      !std::ranges::contains(finding.variants, name, &Finding::Variant::signature)) {
     finding.variants.push_back({name, text});
     if (folder_) folder_->write_finding(finding);
   }

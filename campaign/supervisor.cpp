@@ -1,6 +1,6 @@
 #include "campaign/supervisor.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "campaign/lane.hpp"
 #include "campaign/listed_cases.hpp"
@@ -129,12 +129,12 @@ void Supervisor::show_progress() {
     left = std::min(left, static_cast<double>(total - std::min(cases, total)) / rate);
   const auto [fresh, known] = finding_counts(store_, store_.counts());
   const std::size_t pending = store_.pending().size();
-  context_.console.progress(fmt::format(
+  context_.console.progress(std::format(
       "{} elapsed, {}, {} cases ({:.0f}/s), findings: {} new, {} known{}", duration_text(elapsed),
       search_ended_ || left <= 0 ? "finishing"
       : left == HUGE_VAL         ? "starting"
                                  : duration_text(left) + " left",
-      cases, rate, fresh, known, pending == 0 ? "" : fmt::format(", {} to judge", pending)));
+      cases, rate, fresh, known, pending == 0 ? "" : std::format(", {} to judge", pending)));
 }
 
 // Samples progress, and writes what is due.

@@ -63,7 +63,7 @@ void TriagePool::schedule() {
   for (const auto& [ticket, pending] : store_.pending()) {
     const bool too_soon = pending.incident->late_verdict.valid() && !pending.has_suspect &&
                           now < pending.finding.found_after + grace_for_stall;
-    if (!pending.given_up && !too_soon && std::ranges::count(jobs_, ticket, &Job::ticket) == 0)
+    if (!pending.given_up && !too_soon && !std::ranges::contains(jobs_, ticket, &Job::ticket))
       ready.emplace_back(ticket, &pending);
   }
   // After wrong data, symptoms take turns in order of severity: a flood of crashes must not keep
@@ -83,7 +83,7 @@ void TriagePool::schedule() {
                        std::has_single_bit(count);
     start(ticket, pending->incident, audit);
   }
-  if (!audits_.empty() && std::ranges::count(jobs_, 0, &Job::ticket) == 0 &&
+  if (!audits_.empty() && !std::ranges::contains(jobs_, 0, &Job::ticket) &&
       can_start(*audits_.front(), now)) {
     start(0, audits_.front(), true);
     audits_.pop_front();

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <print>
 #include <random>
 
 #include "campaign/campaign.hpp"
@@ -40,7 +39,7 @@ class CommandLine {
       return app_.exit(error) == 0 ? 0 : usage_status;
     }
     if (action_) return action_();
-    fmt::print(stderr, "{}", app_.help());
+    std::print(stderr, "{}", app_.help());
     return usage_status;
   }
 
@@ -203,7 +202,7 @@ class CommandLine {
     CLI::App& minimise =
         command(corpus, "minimise", "Drop the fuzzing inputs that add no feature", [this] {
           const auto [before, after] = minimise_corpus(options_);
-          fmt::print("Kept {} of {} inputs.\n", after, before);
+          std::println("Kept {} of {} inputs.", after, before);
           return 0;
         });
     minimise.alias("minimize")
@@ -211,7 +210,7 @@ class CommandLine {
         ->required();
     add_device(minimise);
     command(corpus, "path", "Print the folder of the shipped corpus", [] {
-      fmt::print("{}\n", shipped_corpus().string());
+      std::println("{}", shipped_corpus().string());
       return 0;
     });
   }

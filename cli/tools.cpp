@@ -1,6 +1,7 @@
 #include "cli/tools.hpp"
 
-#include <fmt/format.h>
+#include <format>
+#include <print>
 
 #include "campaign/context.hpp"
 #include "campaign/inputs.hpp"
@@ -8,6 +9,7 @@
 #include "core/api/kernel/kernel.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/signature.hpp"
+#include "core/schema/joined.hpp"
 #include "reports/merge.hpp"
 #include "reports/prose.hpp"
 #include "reports/reproducer.hpp"
@@ -29,7 +31,7 @@ void deliver(const fs::path& output, std::string_view text) {
 
 std::string comment(std::string_view text) {
   std::string out;
-  while (!text.empty()) out += fmt::format("# {}\n", clean_text(take_line(text)));
+  while (!text.empty()) out += std::format("# {}\n", clean_text(take_line(text)));
   return out;
 }
 
@@ -51,16 +53,16 @@ int devices(const Options& options, bool as_json) {
         runnable.push_back(property.name);
       } else {
         status["skipped"] = why;
-        facts.push_back({"cannot run", fmt::format("{}: {}", property.name, why)});
+        facts.push_back({"cannot run", std::format("{}: {}", property.name, why)});
       }
     }
-    facts.insert(facts.begin() + 3, {"can run", fmt::format("{}", fmt::join(runnable, ", "))});
+    facts.insert(facts.begin() + 3, {"can run", joined(runnable, ", ")});
     if (!device.has(capability::doubles))
       facts.push_back({"lacks", "double precision, so those types are left out"});
     if (!device.has(capability::non_uniform)) facts.push_back({"lacks", "non-uniform work-groups"});
     if (!device.has(capability::out_of_order)) facts.push_back({"lacks", "out-of-order queues"});
     text +=
-        fmt::format("{}: {}\n{}", device.index, clean_text(device.name), fact_lines(facts, "   "));
+        std::format("{}: {}\n{}", device.index, clean_text(device.name), fact_lines(facts, "   "));
   }
   deliver({}, as_json ? dump(list, 1) + '\n' : text);
   return 0;
@@ -72,7 +74,7 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
   const DeviceInfo device = await_device(*first);
   const Incident incident{input.load(device)};
   if (const std::string_view why = lacking(device, incident.original.plan.needs); !why.empty())
-    throw DeviceUnavailable(fmt::format("{}: the device cannot run it: {}", what, why));
+    throw DeviceUnavailable(std::format("{}: the device cannot run it: {}", what, why));
 
   Runner runner(self_launch(options));
   runner.adopt(std::move(first));
@@ -83,8 +85,8 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
               [] { return cancelled.load(); }});
   if (conclusion.state == Conclusion::seen) throw Cancelled{};
   if (conclusion.state == Conclusion::unreproduced || conclusion.state == Conclusion::passed) {
-    fmt::print(stderr, "{} does not fail on {}, so there is nothing to shrink.\n", what,
-               clean_text(driver_label(device)));
+    std::println(stderr, "{} does not fail on {}, so there is nothing to shrink.", what,
+                 clean_text(driver_label(device)));
     return 0;
   }
 
@@ -96,10 +98,10 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
   finding.replays_failed = specimen.replays_failed;
   finding.replays_tried = specimen.replays_tried;
   deliver(output, format_case(specimen.planned.c));
-  fmt::print(stderr, "{}\n{}Shrunk from {} to {} operations in {} executions.\n",
-             signature(finding.failure.symptom, specimen.planned),
-             fact_lines(finding_facts(finding, ""), "  "), incident.original.c.ops.size(),
-             specimen.planned.c.ops.size(), conclusion.requests);
+  std::println(stderr, "{}\n{}Shrunk from {} to {} operations in {} executions.",
+               signature(finding.failure.symptom, specimen.planned),
+               fact_lines(finding_facts(finding, ""), "  "), incident.original.c.ops.size(),
+               specimen.planned.c.ops.size(), conclusion.requests);
   return 1;
 }
 
@@ -126,8 +128,7 @@ int corpus_add(const fs::path& finding, const fs::path& corpus, std::string name
   const fs::path place = fs::weakly_canonical(file).parent_path();
   const bool of_finding = place.parent_path().filename() == "findings";
   if (name.empty()) name = of_finding ? place.filename().string() : file.stem().string();
-  if (name.find('/') != std::string::npos)
-    throw InputError("--name must be a file name, not a path");
+  if (name.contains('/')) throw InputError("--name must be a file name, not a path");
 
   std::string text = read_text_file(file);
   const fs::path run = place.parent_path().parent_path();
@@ -147,7 +148,7 @@ int corpus_add(const fs::path& finding, const fs::path& corpus, std::string name
   };
   if (fs::exists(target) && !same_case()) {
     throw InputError(
-        fmt::format("{}: another case has this name; choose one with --name", target.string()));
+        std::format("{}: another case has this name; choose one with --name", target.string()));
   }
   make_directories(corpus);
   if (!fs::exists(target)) write_file(target, text);

@@ -1,17 +1,17 @@
 #include "cli/values.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <format>
 #include <map>
 
 #include "core/case/text.hpp"
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
 
 InputError bad_value(std::string_view option, std::string_view text, std::string_view wanted) {
-  return InputError(fmt::format("{}: expected {}, not '{}'", option, wanted, printable(text)));
+  return InputError(std::format("{}: expected {}, not '{}'", option, wanted, printable(text)));
 }
 
 // Takes a number, and the unit after it, off the front of `text`. Returns their product, or 0.
@@ -32,7 +32,7 @@ u64 parse_count(std::string_view option, std::string_view text, u64 low, u64 hig
   u64 value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size() || value < low || value > high) {
-    throw bad_value(option, text, fmt::format("a whole number from {} to {}", low, high));
+    throw bad_value(option, text, std::format("a whole number from {} to {}", low, high));
   }
   return value;
 }
@@ -58,7 +58,7 @@ u64 parse_size(std::string_view option, std::string_view text, u64 high) {
       {{"", 1}, {"k", KiB}, {"kib", KiB}, {"m", MiB}, {"mib", MiB}, {"g", GiB}, {"gib", GiB}});
   if (bytes < 1 || bytes > static_cast<double>(high) || !rest.empty()) {
     throw bad_value(option, text,
-                    fmt::format("a size such as 4096, 4K or 64M, up to {}M", high / MiB));
+                    std::format("a size such as 4096, 4K or 64M, up to {}M", high / MiB));
   }
   return static_cast<u64>(bytes);
 }
@@ -77,8 +77,8 @@ std::vector<std::size_t> parse_properties(const std::vector<std::string>& names)
   for (const std::string& name : names) {
     const std::size_t index = property_index(lower_case(name));
     if (index == known.size())
-      throw bad_value("--only", name, fmt::format("one of {}", fmt::join(known, ", ")));
-    if (std::ranges::count(chosen, index) == 0) chosen.push_back(index);
+      throw bad_value("--only", name, std::format("one of {}", joined(known, ", ")));
+    if (!std::ranges::contains(chosen, index)) chosen.push_back(index);
   }
   // The order on the command line must not change which cases a seed gives.
   std::ranges::sort(chosen);

@@ -6,10 +6,10 @@ target_compile_definitions(clstress_settings INTERFACE
   CL_TARGET_OPENCL_VERSION=300 CL_HPP_TARGET_OPENCL_VERSION=300 CL_HPP_MINIMUM_OPENCL_VERSION=110
   CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
   CLSTRESS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL fmt::fmt-header-only)
+target_link_libraries(clstress_settings INTERFACE OpenCL::OpenCL)
 
 # What a case means. The parser's fuzz target compiles these again, with sanitizers.
-file(GLOB model_sources CONFIGURE_DEPENDS 
+file(GLOB model_sources CONFIGURE_DEPENDS
      schema/*.cpp case/*.cpp plan/*.cpp model/*.cpp api/*.cpp api/*/*.cpp)
 set(CLSTRESS_MODEL_SOURCES ${model_sources} PARENT_SCOPE)
 

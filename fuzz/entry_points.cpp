@@ -1,6 +1,6 @@
 // libFuzzer's entry points, for the targets that run a driver.
 #include <csignal>
-#include <cstdio>
+#include <print>
 
 #include "core/worker/nursery.hpp"
 #include "fuzz/harness.hpp"
@@ -29,9 +29,9 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     harness = new clstress::Harness(supervised);
     return 0;
   } catch (const clstress::CallFailed& error) {
-    std::fprintf(stderr, "clstress: the device cannot be opened: status %d\n", error.status);
+    std::println(stderr, "clstress: the device cannot be opened: status {}", error.status);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "clstress: %s\n", error.what());
+    std::println(stderr, "clstress: {}", error.what());
   }
   std::_Exit(3);
 }

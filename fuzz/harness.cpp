@@ -1,6 +1,6 @@
 #include "fuzz/harness.hpp"
 
-#include <fmt/format.h>
+#include <print>
 
 #include "core/case/text.hpp"
 
@@ -75,7 +75,7 @@ bool Harness::run_alone(const PlannedCase& planned) {
   const Verdict verdict = executor_->run(planned.plan, 1, quick_hold);
   if (verdict.status != Verdict::failed) return verdict.status == Verdict::passed;
   const Symptom& symptom = verdict.failure.symptom;
-  fmt::print(stderr, "clstress: {}:{}\n{}{}", name_of(symptom.kind), symptom.detail,
+  std::print(stderr, "clstress: {}:{}\n{}{}", name_of(symptom.kind), symptom.detail,
              fact_lines(failure_facts(verdict.failure)), format_case(planned.c));
   std::abort();
 }

@@ -73,7 +73,7 @@ class Composer {
       if (object.references > 0 && suits(object)) candidates.push_back(object.id);
     });
     if (candidates.empty()) return nullptr;
-    if (std::ranges::count(candidates, latest_) > 0 && latest_ != 0 && draw.one_in(4))
+    if (std::ranges::contains(candidates, latest_) && latest_ != 0 && draw.one_in(4))
       return model.find<T>(latest_);
     return model.find<T>(draw.one_in(4) ? candidates.back() : draw.pick(candidates));
   }

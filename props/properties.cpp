@@ -19,7 +19,7 @@ std::span<const Property> properties() {
     std::vector<Property> found;
     for (const Generators* family : family_generators())
       found.insert(found.end(), family->properties);
-    found.insert(found.end(), mixed.begin(), mixed.end());
+    found.append_range(mixed);
     return found;
   }();
   return all;

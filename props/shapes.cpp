@@ -115,7 +115,7 @@ void shape_range(Builder& builder, Op& op, u64 max_items) {
     const u64 local = shape.local[d];
     const bool last = i + 1 == shape.dimensions;
     const u64 groups = shape.automatic && device.has(capability::recompiles) ? 1
-                       : last || draw.one_in(3)                              ? draw.edge(1, room)
+                       : last || draw.one_in(3) ? draw.edge(1, room)
                                                 : draw.between(1, std::min<u64>(room, 4));
     room /= groups;
     const u64 global = groups * local - (ragged ? draw.below(local) : 0);

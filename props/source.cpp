@@ -1,9 +1,9 @@
 #include "props/source.hpp"
 
-#include <fmt/format.h>
 #include <rapidcheck/Shrinkable.h>
 
 #include <charconv>
+#include <format>
 
 #include "core/case/text.hpp"
 #include "props/sweep.hpp"
@@ -12,7 +12,7 @@ namespace clstress {
 namespace {
 
 std::string check_of(const Case& c) {
-  return fmt::format("{:06x}", stable_hash(format_case(c)) >> 8);
+  return std::format("{:06x}", stable_hash(format_case(c)) >> 8);
 }
 
 }  // namespace
@@ -67,9 +67,9 @@ PlannedCase Source::make(u64 number) {
 std::string Source::token(u64 number) const {
   const auto [property, index] = locate(number);
   std::string text(properties()[property].name);
-  if (recipe_.elements != 0) text += fmt::format("@{}", recipe_.elements);
-  if (recipe_.max_size != 0) text += fmt::format("~{}-{}", recipe_.min_size, recipe_.max_size);
-  return text + fmt::format(":{}:{}", recipe_.seed, index);
+  if (recipe_.elements != 0) text += std::format("@{}", recipe_.elements);
+  if (recipe_.max_size != 0) text += std::format("~{}-{}", recipe_.min_size, recipe_.max_size);
+  return text + std::format(":{}:{}", recipe_.seed, index);
 }
 
 std::string checked_token(const std::string& token, const Case& c) {
@@ -77,12 +77,12 @@ std::string checked_token(const std::string& token, const Case& c) {
 }
 
 bool looks_like_token(std::string_view text) {
-  return std::ranges::count(text, ':') >= 2 && text.find('/') == std::string_view::npos;
+  return std::ranges::count(text, ':') >= 2 && !text.contains('/');
 }
 
 PlannedCase case_of_token(std::string_view token, const DeviceInfo& device) {
   const auto refuse = [&](std::string_view cause) {
-    return InputError(fmt::format("{}: {}", printable(token), cause));
+    return InputError(std::format("{}: {}", printable(token), cause));
   };
   const std::string folded = lower_case(token);
   std::string_view rest = folded;

@@ -1,8 +1,9 @@
 #include "reports/c_steps.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "core/case/text.hpp"
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -72,8 +73,8 @@ class Writer {
 
  private:
   template <typename... Values>
-  void line(fmt::format_string<Values...> text, Values&&... values) {
-    ((out_.statements += "  ") += fmt::format(text, std::forward<Values>(values)...)) += '\n';
+  void line(std::format_string<Values...> text, Values&&... values) {
+    ((out_.statements += "  ") += std::format(text, std::forward<Values>(values)...)) += '\n';
   }
 
   template <typename CallOrCheck>
@@ -83,7 +84,7 @@ class Writer {
       const bool as_number =
           arg.kind != Arg::number && (call.function->pointers >> texts.size() & 1) == 0;
       const std::string text = spell(plan_, names_, arg);
-      texts.push_back(as_number ? fmt::format("(uintptr_t)({})", text) : text);
+      texts.push_back(as_number ? std::format("(uintptr_t)({})", text) : text);
     }
     return texts;
   }
@@ -91,7 +92,7 @@ class Writer {
   // `packed` is a C expression.
   [[nodiscard]] std::string position(const std::string& packed, const Pitches& pitches) const {
     if (pitches.row == 0) return packed;
-    return fmt::format("pitched({}, {}, {}, {}, {})", packed, pitches.width, pitches.height,
+    return std::format("pitched({}, {}, {}, {}, {})", packed, pitches.width, pitches.height,
                        names_[pitches.row], names_[pitches.slice]);
   }
 
@@ -111,24 +112,24 @@ class Writer {
     if (count != 0) {
       for (const u64 slot : plan_.words_of(args[args.size() - 2])) events += ", " + names_[slot];
     }
-    texts[args.size() - 3] = fmt::format("gate ? {} : {}", count + 1, count);
-    texts[args.size() - 2] = fmt::format("gate ? HANDLES({}) : {}", events, texts[args.size() - 2]);
+    texts[args.size() - 3] = std::format("gate ? {} : {}", count + 1, count);
+    texts[args.size() - 2] = std::format("gate ? HANDLES({}) : {}", events, texts[args.size() - 2]);
   }
 
   void put(const Leeway& leeway) {
     if (leeway.kind == Leeway::none) return;
     constexpr auto meanings = words("", "RIGHT", "ADVISORY", "SHORTAGE");
     line("{}TOLERATE({}, {});",
-         leeway.before == 0 ? "" : fmt::format("if (opencl_version < {}) ", leeway.before),
+         leeway.before == 0 ? "" : std::format("if (opencl_version < {}) ", leeway.before),
          symbols::status.spell(static_cast<u64>(leeway.status)), meanings.at(leeway.kind));
   }
   void put(const step::Call& call) {
     std::vector<std::string> args = arguments(call);
     if (call.gate != step::Gate::none) close_gate(call, args);
     if (call.function->creates) args.emplace_back("&status");
-    std::string status = fmt::format("{}({})", call.function->name, fmt::join(args, ", "));
+    std::string status = std::format("{}({})", call.function->name, joined(args, ", "));
     if (call.function->creates)
-      status = fmt::format("({} = {}, status)", names_[call.result], status);
+      status = std::format("({} = {}, status)", names_[call.result], status);
     const auto code = [&](std::size_t i) {
       return symbols::status.spell(static_cast<u64>(call.mistake->codes[i]));
     };
@@ -155,14 +156,14 @@ class Writer {
     if (call.gate != step::Gate::none) line("open_gate();");
   }
   void put(const step::Check& check) {
-    line("EXPECT({}, {});", check.function->name, fmt::join(arguments(check), ", "));
+    line("EXPECT({}, {});", check.function->name, joined(arguments(check), ", "));
   }
   void put(const step::ReleaseIfCreated& created) {
     line("if ({0}) CHECK({1}({0}));", names_[created.object],
          plan_.slots[created.object].kind->release->name);
   }
   void put(const step::GetKernel& get) {
-    if (std::ranges::count(out_.kernels, get.kernel) == 0) out_.kernels.push_back(get.kernel);
+    if (!std::ranges::contains(out_.kernels, get.kernel)) out_.kernels.push_back(get.kernel);
     if (get.kernel.program->needs_device_queue) line("create_device_queue(context);");
     line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot],
          std::ranges::find(out_.kernels, get.kernel) - out_.kernels.begin(), get.fresh, get.group);
@@ -198,7 +199,7 @@ class Writer {
     const std::string what = expect.offset == max_u64 ? "a rectangle of " + names_[expect.buffer]
                              : expect.offset == 0
                                  ? names_[expect.buffer]
-                                 : fmt::format("{} from {}", names_[expect.buffer], expect.offset);
+                                 : std::format("{} from {}", names_[expect.buffer], expect.offset);
     for (std::span pieces = plan_.pieces_of(expect); !pieces.empty();) {
       const std::size_t group = recurrences(pieces, 1) >= 3 ? 1 : 2;
       const std::size_t times = recurrences(pieces, group);
@@ -213,11 +214,11 @@ class Writer {
       for (std::size_t i = 0; i < group; ++i) {
         const Piece& next = pieces[i + group];
         line("  expect(\"{}\", {}, {}, {}, {});", what, names_[expect.pointer],
-             position(fmt::format("{} + i * {}", spell_number(pieces[i].begin),
+             position(std::format("{} + i * {}", spell_number(pieces[i].begin),
                                   spell_number(next.begin - pieces[i].begin)),
                       expect.pitches),
              spell_number(next.size),
-             spell(pieces[i].content, fmt::format(" + i * {}", phase_step(pieces[i], next))));
+             spell(pieces[i].content, std::format(" + i * {}", phase_step(pieces[i], next))));
       }
       line("}}");
       pieces = pieces.subspan(group * times);

@@ -1,6 +1,6 @@
 #include "reports/finding.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "core/reduce/signature.hpp"
 #include "reports/json_fields.hpp"
@@ -48,7 +48,7 @@ void finding_fields(F& f, Visit visit) {
 }  // namespace
 
 std::string driver_label(const DeviceInfo& device) {
-  return fmt::format("{} {} on {}", device.platform, device.driver_version, device.name);
+  return std::format("{} {} on {}", device.platform, device.driver_version, device.name);
 }
 
 void Finding::set_case(const PlannedCase& planned, const DeviceInfo& device) {

@@ -1,8 +1,9 @@
 #include "reports/folder.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
+
+#include <format>
 
 #include "core/case/text.hpp"
 #include "reports/documents.hpp"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 bool make_directories(const fs::path& path) {
   std::error_code error;
   const bool made = fs::create_directories(path, error);
-  if (error) throw WriteError(fmt::format("cannot create {}: {}", path.string(), error.message()));
+  if (error) throw WriteError(std::format("cannot create {}: {}", path.string(), error.message()));
   return made;
 }
 
@@ -46,7 +47,7 @@ Folder::Folder(fs::path path)
     : path_(std::move(path)), lock_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
   // Some network file systems have no locks; only a lock that is held stops us.
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError(fmt::format("{}: another clstress is using this folder", path_.string()));
+    throw InputError(std::format("{}: another clstress is using this folder", path_.string()));
   }
 }
 
@@ -56,13 +57,13 @@ Folder Folder::create(const fs::path& path) {
     if (make_directories(fresh)) return Folder(fresh);
   }
   if (fs::is_regular_file(path))
-    throw InputError(fmt::format("{}: --out names a file", path.string()));
+    throw InputError(std::format("{}: --out names a file", path.string()));
   make_directories(path);
   Folder folder(path);
   // All that a run leaves if it is killed in its first moment.
   fs::remove(path / "summary.json.tmp");
   if (!fs::is_empty(path)) {
-    throw InputError(fmt::format(
+    throw InputError(std::format(
         "{}: the folder is not empty. Name a new one, or add --resume to carry on a run in it",
         path.string()));
   }
@@ -75,17 +76,17 @@ std::string Folder::free_place(std::string_view signature) const {
   for (char& c : name) {
     if (std::isalnum(static_cast<u8>(c)) == 0) c = '-';
   }
-  const std::string first = fmt::format("findings/{}-{:08x}", name, stable_hash(signature));
+  const std::string first = std::format("findings/{}-{:08x}", name, stable_hash(signature));
   std::string place = first;
   for (int number = 2; fs::exists(path_ / place); ++number)
-    place = fmt::format("{}-{}", first, number);
+    place = std::format("{}-{}", first, number);
   return place;
 }
 
 std::string Folder::draft_place(u64 number) const {
   // A run that this one resumes may have used the number.
-  while (fs::exists(path_ / fmt::format("{}{}", draft_prefix, number))) ++number;
-  return fmt::format("{}{}", draft_prefix, number);
+  while (fs::exists(path_ / std::format("{}{}", draft_prefix, number))) ++number;
+  return std::format("{}{}", draft_prefix, number);
 }
 
 void Folder::write_draft(const Finding& finding, std::string_view original_case,
@@ -106,7 +107,7 @@ void Folder::write_finding(const Finding& finding) const {
   write_file(place / "repro.c", finding.reproducer_text);
   write_file(place / "report.md", markdown(finding));
   for (std::size_t i = 0; i < finding.variants.size(); ++i)
-    write_file(place / fmt::format("variant-{}.clcase", i + 1), finding.variants[i].case_text);
+    write_file(place / std::format("variant-{}.clcase", i + 1), finding.variants[i].case_text);
 }
 
 void Folder::write_history(const std::string& place, std::string_view joined_cases) const {
@@ -118,12 +119,12 @@ void Folder::copy(const fs::path& from, const std::string& place) const {
   std::error_code error;
   using enum fs::copy_options;
   fs::copy(from, path_ / place, recursive | overwrite_existing | skip_symlinks, error);
-  if (error) throw WriteError(fmt::format("cannot copy {}: {}", from.string(), error.message()));
+  if (error) throw WriteError(std::format("cannot copy {}: {}", from.string(), error.message()));
 }
 
 std::string Folder::place_under(const std::string& finding) const {
   for (int number = 1;; ++number) {
-    std::string place = fmt::format("{}/also-{}", finding, number);
+    std::string place = std::format("{}/also-{}", finding, number);
     if (!fs::exists(path_ / place)) return place;
   }
 }
@@ -152,7 +153,7 @@ void Folder::clear_in_flight() const {
 
 fs::path Folder::in_flight_file(std::size_t number) const {
   make_directories(path_ / "in-flight");
-  const fs::path file = path_ / "in-flight" / fmt::format("worker-{}.txt", number);
+  const fs::path file = path_ / "in-flight" / std::format("worker-{}.txt", number);
   // Written out in full, so that a full disk cannot fault the worker that maps it.
   write_file(file, std::string(sizeof(InFlight), '\n'));
   return file;

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "embedded/report.css.hpp"
 #include "reports/documents.hpp"
@@ -58,11 +58,11 @@ void add_findings(Node body, const Summary& summary) {
                                          : "New findings, most severe first";
     if (std::exchange(section, heading) != heading) element(body, "h2", {}, heading);
     Node details =
-        element(body, "details", {{"class", "finding"}, {"id", fmt::format("f{}", ++number)}});
+        element(body, "details", {{"class", "finding"}, {"id", std::format("f{}", ++number)}});
     if (summary.fails_on(*finding) && summary.new_findings() <= most_shown_open)
       details.append_attribute("open");
     const Node title = element(details, "summary");
-    element(title, "span", {{"class", "count soft"}}, fmt::format("seen {}×", finding->count));
+    element(title, "span", {{"class", "count soft"}}, std::format("seen {}×", finding->count));
     element(title, "span", {{"class", summary.fails_on(*finding) ? "tag bad" : "tag soft"}},
             name_of(finding->failure.symptom.kind));
     element(title, "code", {}, finding->signature.substr(finding->signature.find(':') + 1));
@@ -93,7 +93,7 @@ void add_driver_columns(Node body, const Summary& summary) {
   std::size_t number = 0;
   for (const Finding* finding : summary.by_severity()) {
     const Node row = element(rows, "tr");
-    element(element(row, "th"), "a", {{"href", fmt::format("#f{}", ++number)}}, finding->signature);
+    element(element(row, "th"), "a", {{"href", std::format("#f{}", ++number)}}, finding->signature);
     for (const std::string& driver : summary.drivers) {
       const auto seen = finding->drivers.find(driver);
       const bool there = seen != finding->drivers.end();
@@ -109,7 +109,7 @@ void add_chart(Node parent, const char* title, const std::vector<Point>& points)
   const double highest = std::max(std::ranges::max(points, {}, &Point::second).second, 1.0);
   std::string path;
   for (const auto& [x, y] : points) {
-    path += fmt::format("{:.1f},{:.1f} ", left + (right - left) * x / last,
+    path += std::format("{:.1f},{:.1f} ", left + (right - left) * x / last,
                         bottom - (bottom - top) * y / highest);
   }
   const Node figure = element(parent, "figure");
@@ -117,14 +117,14 @@ void add_chart(Node parent, const char* title, const std::vector<Point>& points)
   const Node svg =
       element(figure, "svg", {{"viewBox", "0 0 500 150"}, {"role", "img"}, {"aria-label", title}});
   element(svg, "path",
-          {{"class", "axis"}, {"d", fmt::format("M{} {}V{}H{}", left, top, bottom, right)}});
+          {{"class", "axis"}, {"d", std::format("M{} {}V{}H{}", left, top, bottom, right)}});
   element(svg, "polyline", {{"class", "curve"}, {"points", path}});
   const auto label = [&](double x, double y, const std::string& text) {
     element(svg, "text",
-            {{"x", fmt::format("{}", x)}, {"y", fmt::format("{}", y)}, {"text-anchor", "end"}},
+            {{"x", std::format("{}", x)}, {"y", std::format("{}", y)}, {"text-anchor", "end"}},
             text);
   };
-  label(left - 6, top + 6, fmt::format("{:.0f}", highest));
+  label(left - 6, top + 6, std::format("{:.0f}", highest));
   label(left - 6, bottom, "0");
   label(right, bottom + 16, duration_text(last));
 }
@@ -178,7 +178,7 @@ void add_reach(Node body, const Summary& summary) {
                 {{"class", percent == 0   ? "none"
                            : percent < 75 ? "some"
                                           : "most"},
-                 {"title", fmt::format("{} commands", c.commands)}},
+                 {"title", std::format("{} commands", c.commands)}},
                 std::to_string(percent));
       }
     }

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "reports/documents.hpp"
 #include "reports/markup.hpp"
@@ -21,12 +21,12 @@ std::string junit_report(const Summary& summary) {
                {"errors", "0"},
                {"skipped", std::to_string(count(CaseResult::skipped) + count(CaseResult::known) +
                                           count(CaseResult::advisory))},
-               {"time", fmt::format("{:.3f}", summary.seconds)}});
+               {"time", std::format("{:.3f}", summary.seconds)}});
   for (const CaseResult& result : summary.results) {
     const pugi::xml_node test = element(suite, "testcase",
                                         {{"name", result.name},
                                          {"classname", "clstress"},
-                                         {"time", fmt::format("{:.3f}", result.seconds)}});
+                                         {"time", std::format("{:.3f}", result.seconds)}});
     if (result.outcome == CaseResult::failed) {
       const auto found = findings.find(result.note);
       element(test, "failure",

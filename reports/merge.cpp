@@ -1,7 +1,6 @@
 #include "reports/merge.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <list>
 #include <set>
 
@@ -33,9 +32,9 @@ void add_counts(Summary& total, const Summary& run) {
     total.operation_kinds[name].undecided += count.undecided;
   }
   std::ranges::transform(total.reached, run.reached, total.reached.begin(), std::plus());
-  total.results.insert(total.results.end(), run.results.begin(), run.results.end());
+  total.results.append_range(run.results);
   for (const std::string& driver : run.drivers) {
-    if (std::ranges::count(total.drivers, driver) == 0) total.drivers.push_back(driver);
+    if (!std::ranges::contains(total.drivers, driver)) total.drivers.push_back(driver);
   }
 }
 
@@ -84,15 +83,14 @@ struct Merged {
     finding.found_after = std::min(finding.found_after, lesser.found_after);
     for (const auto& [driver, count] : lesser.drivers) finding.drivers[driver] += count;
     for (const std::string& site : lesser.sites) {
-      if (std::ranges::count(finding.sites, site) == 0) finding.sites.push_back(site);
+      if (!std::ranges::contains(finding.sites, site)) finding.sites.push_back(site);
     }
     if (lesser.state == Finding::unreproduced) other.unreproduced.push_back(other.from);
-    std::ranges::copy(other.unreproduced, std::back_inserter(unreproduced));
+    unreproduced.append_range(other.unreproduced);
     if (lesser.shrunk) lesser.variants.push_back({lesser.signature, lesser.case_text});
     for (Finding::Variant& variant : lesser.variants) {
       if (variant.signature != finding.signature &&
-          std::ranges::count(finding.variants, variant.signature, &Finding::Variant::signature) ==
-              0)
+          !std::ranges::contains(finding.variants, variant.signature, &Finding::Variant::signature))
         finding.variants.push_back(std::move(variant));
     }
   }
@@ -135,8 +133,8 @@ Summary merge_runs(std::span<const fs::path> paths, const fs::path& out, bool st
     add_counts(total, run);
     total.strict |= run.strict;
     if (run.state == "running" || run.state == "interrupted") total.state = "interrupted";
-    if (!run.error.empty()) total.error += fmt::format("{}: {}\n", path.string(), run.error);
-    std::ranges::copy(runs_in(run, path), std::back_inserter(total.runs));
+    if (!run.error.empty()) total.error += std::format("{}: {}\n", path.string(), run.error);
+    total.runs.append_range(runs_in(run, path));
     for (Finding& finding : std::exchange(run.findings, {})) {
       const fs::path from = path / finding.folder;
       add_finding(findings, {std::move(finding), from});
@@ -147,7 +145,7 @@ Summary merge_runs(std::span<const fs::path> paths, const fs::path& out, bool st
   total.fixed = runs.front().fixed;
   std::erase_if(total.fixed, [&](const std::string& name) {
     return std::ranges::any_of(
-        runs, [&](const Summary& run) { return std::ranges::count(run.fixed, name) == 0; });
+        runs, [&](const Summary& run) { return !std::ranges::contains(run.fixed, name); });
   });
 
   const Folder folder = Folder::create(out);

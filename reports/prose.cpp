@@ -1,7 +1,8 @@
 #include "reports/prose.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
+#include "core/schema/joined.hpp"
 #include "reports/reach_map.hpp"
 
 namespace clstress {
@@ -9,9 +10,9 @@ namespace {
 
 std::string reproduces(const Finding& finding) {
   if (finding.replays_tried == 0) return "not replayed";
-  std::string text = fmt::format("{} of {} replays", finding.replays_failed, finding.replays_tried);
+  std::string text = std::format("{} of {} replays", finding.replays_failed, finding.replays_tried);
   if (finding.repeat > 1 && finding.state == Finding::confirmed) {
-    text += fmt::format("; flaky or history-dependent, so the saved case repeats up to {} times",
+    text += std::format("; flaky or history-dependent, so the saved case repeats up to {} times",
                         finding.repeat);
   }
   return text;
@@ -32,8 +33,8 @@ std::string_view caveat(const Finding& finding) {
 // A fence longer than any run of backticks inside keeps the text from ending it.
 std::string fenced(std::string_view text, std::string_view language) {
   std::string fence = "```";
-  while (text.find(fence) != std::string_view::npos) fence += '`';
-  return fmt::format("{0}{1}\n{2}{3}{0}\n", fence, language, clean_text(text),
+  while (text.contains(fence)) fence += '`';
+  return std::format("{0}{1}\n{2}{3}{0}\n", fence, language, clean_text(text),
                      text.ends_with('\n') ? "" : "\n");
 }
 
@@ -49,8 +50,7 @@ std::string clean_text(std::string_view text) {
 
 std::string shell_word(std::string_view text) {
   const auto plain = [](char c) {
-    return std::isalnum(static_cast<u8>(c)) != 0 ||
-           std::string_view("-_./:@=+").find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<u8>(c)) != 0 || std::string_view("-_./:@=+").contains(c);
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
   std::string quoted = "'";
@@ -60,9 +60,9 @@ std::string shell_word(std::string_view text) {
 
 std::string duration_text(double seconds) {
   const auto whole = static_cast<u64>(seconds);
-  if (whole < 60) return fmt::format("{:.1f}s", seconds);
-  if (whole < 3600) return fmt::format("{}m{:02}s", whole / 60, whole % 60);
-  return fmt::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
+  if (whole < 60) return std::format("{:.1f}s", seconds);
+  if (whole < 3600) return std::format("{}m{:02}s", whole / 60, whole % 60);
+  return std::format("{}h{:02}m", whole / 3600, whole / 60 % 60);
 }
 
 std::string bytes_text(u64 bytes) {
@@ -70,7 +70,7 @@ std::string bytes_text(u64 bytes) {
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; amount >= 1024; amount /= 1024) ++unit;
-  return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units[unit]);
+  return std::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units[unit]);
 }
 
 std::vector<Fact> failure_facts(const Failure& failure) {
@@ -95,7 +95,7 @@ std::vector<Fact> finding_facts(const Finding& finding, const std::filesystem::p
   if (!finding.folder.empty()) {
     const std::filesystem::path place = folder / finding.folder;
     facts.push_back({"replay", "clstress replay " + shell_word((place / "min.clcase").string())});
-    facts.push_back({"reproducer", fmt::format("cc {} -lOpenCL && ./a.out",
+    facts.push_back({"reproducer", std::format("cc {} -lOpenCL && ./a.out",
                                                shell_word((place / "repro.c").string()))});
   }
   return facts;
@@ -107,42 +107,42 @@ std::vector<Fact> run_facts(const Summary& summary) {
   for (const std::string& driver : summary.drivers) facts.push_back({"driver", driver});
   facts.push_back({"command", summary.command == "replay" || summary.command == "report"
                                   ? summary.command
-                                  : fmt::format("{}, seed {}", summary.command, summary.seed)});
+                                  : std::format("{}, seed {}", summary.command, summary.seed)});
   facts.push_back(
-      {"tested", fmt::format("{} cases in {} ({:.0f} a second), {} operations, {} compared",
+      {"tested", std::format("{} cases in {} ({:.0f} a second), {} operations, {} compared",
                              summary.cases, duration_text(summary.seconds),
                              static_cast<double>(summary.cases) / std::max(summary.seconds, 1e-3),
                              summary.operations, bytes_text(summary.bytes_checked))});
   std::vector<std::string> counts;
   for (const auto& [name, count] : summary.properties) {
-    if (count.skipped.empty()) counts.push_back(fmt::format("{} {}", name, count.cases));
+    if (count.skipped.empty()) counts.push_back(std::format("{} {}", name, count.cases));
   }
-  if (!counts.empty()) facts.push_back({"properties", fmt::format("{}", fmt::join(counts, ", "))});
+  if (!counts.empty()) facts.push_back({"properties", joined(counts, ", ")});
   for (const auto& [name, count] : summary.properties) {
     if (!count.skipped.empty())
-      facts.push_back({"skipped", fmt::format("{}: {}", name, count.skipped)});
+      facts.push_back({"skipped", std::format("{}: {}", name, count.skipped)});
     if (count.unsupported != 0) {
-      facts.push_back({"skipped", fmt::format("{}: {} cases need what the device lacks", name,
+      facts.push_back({"skipped", std::format("{}: {} cases need what the device lacks", name,
                                               count.unsupported)});
     }
   }
   for (const auto& [reason, count] : summary.inconclusive_reasons) {
-    facts.push_back({"inconclusive", fmt::format("{} cases: {}", count, reason)});
+    facts.push_back({"inconclusive", std::format("{} cases: {}", count, reason)});
   }
   if (summary.steered != 0) {
     facts.push_back(
         {"steered",
-         fmt::format("{} cases changed or left out, as they would repeat a bug", summary.steered)});
+         std::format("{} cases changed or left out, as they would repeat a bug", summary.steered)});
   }
   for (std::string& gap : summary.gaps()) facts.push_back({"untested", std::move(gap)});
   for (const std::string& name : summary.fixed) facts.push_back({"fixed", name});
   if (summary.killed_workers != 0) {
-    facts.push_back({"killed", fmt::format("{} workers, from outside; their cases were run again",
+    facts.push_back({"killed", std::format("{} workers, from outside; their cases were run again",
                                            summary.killed_workers)});
   }
   if (summary.recycled_workers != 0) {
     facts.push_back(
-        {"leak", fmt::format("{} workers were replaced after growing by {} in all",
+        {"leak", std::format("{} workers were replaced after growing by {} in all",
                              summary.recycled_workers, bytes_text(summary.recycled_bytes))});
   }
   if (summary.command == "run" || summary.command == "fuzz" || summary.command == "report") {
@@ -150,12 +150,12 @@ std::vector<Fact> run_facts(const Summary& summary) {
     const Coverage coverage = total_coverage(summary.reached);
     const std::vector<std::string> holes = never_reached(summary.reached);
     std::string text =
-        fmt::format("{} of {} mixes of operation, flags, size, alignment and dependency",
+        std::format("{} of {} mixes of operation, flags, size, alignment and dependency",
                     coverage.reached, coverage.possible);
     const auto shown = std::span(holes).first(std::min(holes.size(), holes_shown));
-    if (!holes.empty()) text += fmt::format("\nnever: {}", fmt::join(shown, ", "));
+    if (!holes.empty()) text += std::format("\nnever: {}", joined(shown, ", "));
     if (holes.size() > holes_shown)
-      text += fmt::format(", and {} more", holes.size() - holes_shown);
+      text += std::format(", and {} more", holes.size() - holes_shown);
     facts.push_back({"reached", text});
   }
   if (!summary.error.empty()) facts.push_back({"error", summary.error});
@@ -166,12 +166,12 @@ std::string fact_lines(std::span<const Fact> facts, std::string_view indent) {
   constexpr int label_width = 14;
   std::string out;
   for (const Fact& fact : facts) {
-    out += fmt::format("{}{:<{}}", indent, std::string(fact.label) + ':', label_width);
+    out += std::format("{}{:<{}}", indent, std::string(fact.label) + ':', label_width);
     std::string text = clean_text(fact.text);
     while (text.ends_with('\n')) text.pop_back();
     for (const char c : text) {
       out += c;
-      if (c == '\n') out += fmt::format("{}{:{}}", indent, "", label_width);
+      if (c == '\n') out += std::format("{}{:{}}", indent, "", label_width);
     }
     out += '\n';
   }
@@ -186,8 +186,8 @@ std::string markdown(const Finding& finding) {
   std::string cases = fenced(finding.case_text, "text");
   for (const Finding::Variant& variant : finding.variants)
     cases += "\nA variant:\n\n" +
-             fenced(fmt::format("# {}\n{}", variant.signature, variant.case_text), "text");
-  return fmt::format(
+             fenced(std::format("# {}\n{}", variant.signature, variant.case_text), "text");
+  return std::format(
       "## {} found by clstress {}\n\n{}\nThe minimal case:\n\n{}\n"
       "<details><summary>C reproducer: <code>cc repro.c -lOpenCL &amp;&amp; "
       "./a.out</code></summary>\n\n"

@@ -1,8 +1,9 @@
 #include "reports/reach_map.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <sstream>
+
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -63,7 +64,7 @@ std::vector<std::string> never_reached(std::span<const u64> counts) {
       for (std::size_t value = 0; value < axis.values.size(); ++value) {
         const Coverage coverage = coverage_of(counts, op, axis, value);
         if (coverage.possible > 0 && coverage.reached == 0) {
-          holes.push_back(fmt::format("{} {}={}", name, axis.name, axis.values[value]));
+          holes.push_back(std::format("{} {}={}", name, axis.name, axis.values[value]));
         }
       }
     }
@@ -80,8 +81,8 @@ Json reach_to_json(std::span<const u64> counts) {
   }
   // One line per operation keeps thousands of counters from swamping the file.
   for (std::size_t op = 0; op < reach::operations().size(); ++op) {
-    json["counts"][std::string(reach::operations()[op]->name)] = fmt::format(
-        "{}", fmt::join(counts.subspan(op * cells_per_operation, cells_per_operation), " "));
+    json["counts"][std::string(reach::operations()[op]->name)] =
+        joined(counts.subspan(op * cells_per_operation, cells_per_operation), " ");
   }
   return json;
 }

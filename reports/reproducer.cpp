@@ -1,6 +1,6 @@
 #include "reports/reproducer.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "embedded/plan/checks.hpp.hpp"
 #include "embedded/plan/data.h.hpp"
@@ -19,7 +19,7 @@ std::string string_literal(std::string_view text) {
     if (c == '\n') {
       out += i + 1 == text.size() ? "\\n" : "\\n\"\n  \"";
     } else if (c < ' ' || c > '~' || c == '"' || c == '\\' || trigraph) {
-      out += fmt::format("\\{:03o}", static_cast<u8>(c));
+      out += std::format("\\{:03o}", static_cast<u8>(c));
     } else {
       out += c;
     }
@@ -88,7 +88,7 @@ std::string helpers_for(std::string_view code) {
 
 std::string requirements(const Needs& needs) {
   std::string out;
-  for (const Need& need : needs.all()) out += fmt::format("  NEED({});\n", need.condition());
+  for (const Need& need : needs.all()) out += std::format("  NEED({});\n", need.condition());
   return out;
 }
 
@@ -101,13 +101,13 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
   std::string sources;
   for (std::size_t i = 0; i < steps.kernels.size(); ++i) {
     const KernelId kernel = steps.kernels[i];
-    sources += fmt::format(
+    sources += std::format(
         "\nstatic kernel_source source{} = {{.name = \"{}\", .modern = {:d}, .source =\n  {}}};\n",
         i, kernel.name(), kernel.program->opencl_c_2, string_literal(kernel.source()));
   }
   const u64 seconds = 10 + plan.paused / 1'000'000 + plan.work / (8 * MiB) +
                       std::min<u64>(plan.work_items / 5000, 600);
-  const std::string program = fmt::format(
+  const std::string program = std::format(
       "\nstatic void run_case(void) {{\n{}}}\n\n"
       "int main(int argc, char **argv) {{\n"
       "  find_device(argc > 1 ? argv[1] : NULL, {});\n"
@@ -124,7 +124,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "}}\n",
       steps.statements, string_literal(platform), requirements(plan.needs), seconds,
       planned.c.repeat, plan.disposable ? "    if (run > 0) open_context();\n" : "");
-  return fmt::format(
+  return std::format(
       "/*\n{} *\n"
       " * Build: cc repro.c -lOpenCL\n"
       " * Run:   ./a.out [device index]\n"

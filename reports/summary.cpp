@@ -1,8 +1,9 @@
 #include "reports/summary.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
+
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -17,10 +18,10 @@ std::vector<std::string> missing_shards(std::span<const MergedRun> runs) {
     if (indices.size() == count) continue;
     std::vector<std::string> missing;
     for (u64 i = 0; i < count && missing.size() < most_shown; ++i) {
-      if (!indices.contains(i)) missing.push_back(fmt::format("{}/{}", i + 1, count));
+      if (!indices.contains(i)) missing.push_back(std::format("{}/{}", i + 1, count));
     }
-    gaps.push_back(fmt::format("the {} lacks {} of its {} shards: {}{}", command,
-                               count - indices.size(), count, fmt::join(missing, ", "),
+    gaps.push_back(std::format("the {} lacks {} of its {} shards: {}{}", command,
+                               count - indices.size(), count, joined(missing, ", "),
                                count - indices.size() > most_shown ? ", ..." : ""));
   }
   return gaps;
@@ -36,11 +37,11 @@ u64 Summary::new_findings() const {
 std::vector<std::string> Summary::missing_cases() const {
   std::vector<std::string> found = missing_shards(runs);
   for (const MergedRun& run : runs) {
-    for (const std::string& gap : run.gaps) found.push_back(fmt::format("{}: {}", run.folder, gap));
+    for (const std::string& gap : run.gaps) found.push_back(std::format("{}: {}", run.folder, gap));
   }
   // Part of a search is still a search; part of a fixed set of cases is no pass.
   if (state != "finished" && (command == "sweep" || command == "replay"))
-    found.push_back(fmt::format("the {} did not reach its end", command));
+    found.push_back(std::format("the {} did not reach its end", command));
   return found;
 }
 
@@ -48,7 +49,7 @@ std::vector<std::string> Summary::gaps() const {
   std::vector<std::string> found = missing_cases();
   for (const auto& [name, count] : operation_kinds) {
     if (count.carried_out > 0 || count.undecided == 0) continue;
-    found.push_back(fmt::format("{} was tried {} times, and never in a case that had a verdict",
+    found.push_back(std::format("{} was tried {} times, and never in a case that had a verdict",
                                 name, count.undecided));
   }
   return found;
@@ -69,16 +70,16 @@ std::string Summary::verdict() const {
   const auto known = static_cast<u64>(std::ranges::count(findings, true, &Finding::known));
   const u64 advisories = findings.size() - fresh - unjudged - known;
   const auto counted = [](u64 count, const char* what) {
-    return fmt::format("{} {}{}", count, what, count == 1 ? "" : "s");
+    return std::format("{} {}{}", count, what, count == 1 ? "" : "s");
   };
   std::string text = fresh > 0      ? counted(fresh, "new finding")
                      : unjudged > 0 ? ""
                      : judged > 0   ? "Nothing new found"
                                     : "Nothing was tested";
   if (unjudged > 0) (text += fresh > 0 ? ", " : "") += counted(unjudged, "unjudged failure");
-  if (known > 0) text += fmt::format(", {} known", known);
+  if (known > 0) text += std::format(", {} known", known);
   if (advisories > 0)
-    text += fmt::format(", {} advisor{}", advisories, advisories == 1 ? "y" : "ies");
+    text += std::format(", {} advisor{}", advisories, advisories == 1 ? "y" : "ies");
   if (state == "interrupted") text += " (the run was interrupted)";
   if (state == "running") text += " (the run has not finished)";
   if (!error.empty()) text += " (the run ended early)";

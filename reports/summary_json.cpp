@@ -1,7 +1,6 @@
 #include "reports/summary_json.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <fstream>
 #include <set>
 
@@ -85,7 +84,7 @@ void add_unlisted_drafts(Summary& summary, const fs::path& folder) {
     const bool wanted =
         place.starts_with(Folder::draft_prefix) || fs::exists(draft / "finding.json");
     if (!wanted || !fs::exists(file) ||
-        std::ranges::count(summary.findings, place, &Finding::folder) > 0)
+        std::ranges::contains(summary.findings, place, &Finding::folder))
       continue;
     Finding finding = fs::exists(draft / "finding.json")
                           ? finding_from_json(Json::parse(read_text_file(draft / "finding.json")))
@@ -102,7 +101,7 @@ void add_unlisted_drafts(Summary& summary, const fs::path& folder) {
 void note_unjudged_elsewhere(Summary& summary, const Json& paths, const fs::path& folder) {
   for (const std::string path : paths) {
     const std::string place = fs::path(path).parent_path();
-    if (std::ranges::count(summary.findings, place, &Finding::folder) > 0) continue;
+    if (std::ranges::contains(summary.findings, place, &Finding::folder)) continue;
     summary.runs.push_back(
         {folder.string(), summary.command, {}, {path + " failed, and was never judged"}});
   }
@@ -144,7 +143,7 @@ Summary read_summary(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "summary.json";
   std::ifstream in(path);
   if (!in)
-    throw InputError(fmt::format("{}: not the folder of a run: no summary.json", folder.string()));
+    throw InputError(std::format("{}: not the folder of a run: no summary.json", folder.string()));
   try {
     const Json json = Json::parse(in);
     if (json.at("format") != 1) throw std::runtime_error("this clstress reads format 1 only");
@@ -170,7 +169,7 @@ Summary read_summary(const std::filesystem::path& folder) {
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    throw InputError(std::format("{}: {}", path.string(), error.what()));
   }
 }
 

@@ -4,10 +4,10 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 build_packages=(
-  clang-19 libclang-rt-19-dev g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers
-  librapidcheck-dev libcli11-dev nlohmann-json3-dev libfmt-dev libpugixml-dev libgtest-dev
-  libgmock-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev libbz2-dev libzstd-dev python3
-  pocl-opencl-icd
+  libfuzzer-22-dev ninja-build ocl-icd-opencl-dev opencl-clhpp-headers librapidcheck-dev
+  libcli11-dev nlohmann-json3-dev libpugixml-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev
+  libbz2-dev libzstd-dev pocl-opencl-icd libgtest-dev libgmock-dev python3 clang-22
+  libclang-rt-22-dev
 )
 
 # Installs those of the Debian packages that are missing.
@@ -32,7 +32,7 @@ install_packages() {
 build() {
   local first=() extra
   install_packages "${build_packages[@]}"
-  [[ -f build/CMakeCache.txt ]] || first=(-G Ninja "-DCMAKE_CXX_COMPILER=${CXX:-$(command -v clang++-19 || echo c++)}")
+  [[ -f build/CMakeCache.txt ]] || first=(-G Ninja)
   read -r -a extra <<<"${CMAKE_ARGS:-}"
   cmake -B build "${first[@]}" "${extra[@]}" --log-level=WARNING
   cmake --build build --parallel "$(nproc)" --target "$@"

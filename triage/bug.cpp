@@ -76,7 +76,7 @@ void Bug::add_variant(const std::string& signature, const PlannedCase& minimal) 
 }
 
 void Bug::add_cause(Cause cause) {
-  if (cause.trigger.parts.empty() || std::ranges::count(causes, cause) > 0) return;
+  if (cause.trigger.parts.empty() || std::ranges::contains(causes, cause)) return;
   if (causes.size() >= most_causes + variants.size()) causes.pop_back();
   causes.push_back(std::move(cause));
 }

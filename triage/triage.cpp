@@ -1,9 +1,8 @@
 #include "triage/triage.hpp"
 
-#include <fmt/format.h>
-
 #include "core/reduce/signature.hpp"
 #include "core/reduce/steering.hpp"
+#include "core/schema/joined.hpp"
 #include "triage/evidence.hpp"
 #include "triage/reproduction.hpp"
 #include "triage/shrinker.hpp"
@@ -69,7 +68,7 @@ class Triage {
       result_.bug = *evidence.bug;
       if (!needs_audit(*bugs_[*evidence.bug], start)) return true;
     }
-    for (u32 place = 0; Op & op : start.planned.c.ops) op.origin = ++place;
+    for (u32 place = 0; Op& op : start.planned.c.ops) op.origin = ++place;
     specimen = start;
 
     // A crash that keeps to a site of its own must not slide into one that is on record.
@@ -104,7 +103,7 @@ class Triage {
     // The wrong bytes of a race lie anyhow.
     if (bug.flaky && specimen.attempts > 1) return knowledge_.audit;
     return knowledge_.audit || (failure.symptom.kind == FailureKind::wrong_data &&
-                                std::ranges::count(bug.looks, failure.look) == 0);
+                                !std::ranges::contains(bug.looks, failure.look));
   }
 
   // Shrinking had little patience. Returns whether the case stalls for the whole time-out.
@@ -176,8 +175,8 @@ class Triage {
     std::vector<std::string> stuck = specimen.failure.thread_sites;
     if (stuck.empty() || trials_.run(specimen.planned, 1).status != Verdict::passed) return;
     const std::vector<std::string> idle = trials_.setting().runner.idle_thread_sites();
-    std::erase_if(stuck, [&](const auto& site) { return std::ranges::count(idle, site) > 0; });
-    specimen.failure.site = fmt::format("{}", fmt::join(stuck, " & "));
+    std::erase_if(stuck, [&](const auto& site) { return std::ranges::contains(idle, site); });
+    specimen.failure.site = joined(stuck, " & ");
   }
 
   // The stalled worker has the last word on its own case.

@@ -1,11 +1,11 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bitset>
 #include <charconv>
+#include <format>
 #include <unordered_map>
 
 #include "core/case/text.hpp"
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -40,11 +40,11 @@ class Parser {
         if (c.repeat == 0) fail("repeat must be at least 1");
       } else {
         if (c.ops.size() == max_operations) {
-          fail(fmt::format("the case is longer than the limit of {} operations", max_operations));
+          fail(std::format("the case is longer than the limit of {} operations", max_operations));
         }
         c.ops.push_back(operation(head));
       }
-      if (!rest_.empty()) fail(fmt::format("unexpected '{}'", printable(rest_)));
+      if (!rest_.empty()) fail(std::format("unexpected '{}'", printable(rest_)));
     }
     if (c.ops.empty()) fail("the case has no operations");
     return c;
@@ -58,7 +58,7 @@ class Parser {
   };
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(fmt::format("{}:{}: {}", source_, line_, cause));
+    throw InputError(std::format("{}:{}: {}", source_, line_, cause));
   }
 
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -85,10 +85,10 @@ class Parser {
 
   void version(std::string_view head) {
     if (head != "clcase") {
-      fail(fmt::format("a case starts with 'clcase 1', not '{}'", printable(head)));
+      fail(std::format("a case starts with 'clcase 1', not '{}'", printable(head)));
     }
     if (const std::string_view given = word(); given != "1") {
-      fail(fmt::format("this clstress reads case format 1, not '{}'", printable(given)));
+      fail(std::format("this clstress reads case format 1, not '{}'", printable(given)));
     }
   }
 
@@ -99,7 +99,7 @@ class Parser {
     const auto [end, error] =
         std::from_chars(digits.data(), digits.data() + digits.size(), value, hex ? 16 : 10);
     if (error != std::errc() || end != digits.data() + digits.size() || value > max) {
-      fail(fmt::format("{} must be a whole number from 0 to {}, not '{}'", name, max,
+      fail(std::format("{} must be a whole number from 0 to {}, not '{}'", name, max,
                        printable(text)));
     }
     return value;
@@ -108,8 +108,8 @@ class Parser {
   [[nodiscard]] u64 choice(const Field& field, std::string_view text) const {
     const auto found = std::ranges::find(field.choices, text);
     if (found == field.choices.end()) {
-      fail(fmt::format("{} cannot be '{}'; use one of: {}", field.name, printable(text),
-                       fmt::join(field.choices, ", ")));
+      fail(std::format("{} cannot be '{}'; use one of: {}", field.name, printable(text),
+                       joined(field.choices, ", ")));
     }
     return static_cast<u64>(found - field.choices.begin());
   }
@@ -117,7 +117,7 @@ class Parser {
   Id define(std::string_view name, const ObjectKind* kind) {
     const auto id = static_cast<Id>(objects_.size());
     if (!objects_.emplace(name, Named{id, kind, line_}).second) {
-      fail(fmt::format("the name '{}' is already taken", printable(name)));
+      fail(std::format("the name '{}' is already taken", printable(name)));
     }
     return id;
   }
@@ -127,19 +127,19 @@ class Parser {
     const auto found = objects_.find(name);
     if (found == objects_.end() || found->second.line == line_ ||
         (kind != nullptr && !found->second.kind->is_a(*kind))) {
-      fail(fmt::format("no {} named '{}' is defined above", wanted, printable(name)));
+      fail(std::format("no {} named '{}' is defined above", wanted, printable(name)));
     }
     return found->second.id;
   }
 
   void field_value(Op& op, const Field& field) {
     const std::string_view text = word();
-    if (text.empty() || rest_.starts_with('=')) fail(fmt::format("{} has no value", field.name));
+    if (text.empty() || rest_.starts_with('=')) fail(std::format("{} has no value", field.name));
     if (field.type == FieldType::events) {
       op.events.push_back(find(text, &object::event));
       while (accept(',')) op.events.push_back(find(word(), &object::event));
       if (op.events.size() > max_wait_list) {
-        fail(fmt::format("{} lists more than the limit of {} events", field.name, max_wait_list));
+        fail(std::format("{} lists more than the limit of {} events", field.name, max_wait_list));
       }
     } else if (field.type == FieldType::definition) {
       op.set(field, define(text, field.object));
@@ -155,7 +155,7 @@ class Parser {
   Op operation(std::string_view name) {
     const auto kind = std::ranges::find(op_kinds(), name, &OpKind::name);
     if (kind == op_kinds().end()) {
-      fail(fmt::format("unknown operation '{}'; use one of: {}", printable(name),
+      fail(std::format("unknown operation '{}'; use one of: {}", printable(name),
                        list_names(op_kinds())));
     }
     Op op(**kind);
@@ -165,19 +165,19 @@ class Parser {
     while (!rest_.empty()) {
       const std::string_view before = rest_;
       const std::string_view key = word();
-      if (!accept('=')) fail(fmt::format("expected field=value at '{}'", printable(before)));
+      if (!accept('=')) fail(std::format("expected field=value at '{}'", printable(before)));
       const auto field = std::ranges::find(fields, key, &Field::name);
       if (field == fields.end()) {
-        fail(fmt::format("{} has no field '{}'; its fields are: {}", name, printable(key),
+        fail(std::format("{} has no field '{}'; its fields are: {}", name, printable(key),
                          list_names(fields)));
       }
-      if (given[field - fields.begin()]) fail(fmt::format("{} is given twice", key));
+      if (given[field - fields.begin()]) fail(std::format("{} is given twice", key));
       given.set(field - fields.begin());
       field_value(op, **field);
     }
     for (std::size_t i = 0; i < fields.size(); ++i) {
       if (fields[i]->required && !given[i]) {
-        fail(fmt::format("{} needs the field '{}'", name, fields[i]->name));
+        fail(std::format("{} needs the field '{}'", name, fields[i]->name));
       }
     }
     return op;

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "core/case/text.hpp"
 
@@ -22,9 +22,9 @@ void append_op(std::string& out, const Op& op, const std::vector<std::string>& n
     } else if (field.type == FieldType::choice) {
       out += field.choices[value];
     } else if (value >= 4 * GiB) {
-      out += fmt::format("{:#x}", value);
+      out += std::format("{:#x}", value);
     } else {
-      out += fmt::format_int(value).c_str();
+      out += std::to_string(value);
     }
   });
 }
@@ -53,7 +53,7 @@ std::string format_op(const Op& op, const std::vector<std::string>& names) {
 std::string format_case(const Case& c) {
   const std::vector<std::string> names = object_names(c);
   std::string out = "clcase 1\n";
-  if (c.repeat != 1) out += fmt::format("repeat {}\n", c.repeat);
+  if (c.repeat != 1) out += std::format("repeat {}\n", c.repeat);
   for (const Op& op : c.ops) {
     append_op(out, op, names);
     out += '\n';

@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <format>
 #include <fstream>
 
 #include "core/case/text.hpp"
@@ -19,11 +18,11 @@ std::string read_text_file(const std::filesystem::path& path) {
     text.append(chunk.data(), static_cast<std::size_t>(in.gcount()));
   }
   if (text.size() > max_input_bytes) {
-    throw InputError(fmt::format("{}: the file is larger than the limit of {} MiB", path.string(),
+    throw InputError(std::format("{}: the file is larger than the limit of {} MiB", path.string(),
                                  max_input_bytes / MiB));
   }
   if (!in.eof()) {
-    throw InputError(fmt::format("{}: cannot read: {}", path.string(), std::strerror(errno)));
+    throw InputError(std::format("{}: cannot read: {}", path.string(), std::strerror(errno)));
   }
   return text;
 }
@@ -38,8 +37,8 @@ std::string_view take_line(std::string_view& text) {
 }
 
 std::vector<Line> content_lines(std::string_view text, std::string_view source) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError(fmt::format("{}:1: this is not UTF-8 text; save the file as UTF-8", source));
+  if (text.contains('\0')) {
+    throw InputError(std::format("{}:1: this is not UTF-8 text; save the file as UTF-8", source));
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<Line> lines;
@@ -59,7 +58,7 @@ std::string printable(std::string_view text, std::size_t limit) {
     if (c >= ' ' && c <= '~') {
       out += c;
     } else {
-      out += fmt::format("\\x{:02x}", static_cast<u8>(c));
+      out += std::format("\\x{:02x}", static_cast<u8>(c));
     }
   }
   return text.size() > limit ? out + "..." : out;

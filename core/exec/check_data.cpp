@@ -1,11 +1,11 @@
 // The executor's checks of bytes: contents and guards. They compare with the data table, which a
 // reproducer computes byte by byte.
-#include <fmt/format.h>
-
 #include <bit>
 #include <cstring>
+#include <format>
 
 #include "core/exec/executor.hpp"
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -32,8 +32,8 @@ Difference difference(const u8* bytes, u64 size, const Content& content) {
   }
   const u64 length = std::min(shown_bytes, size - found.first);
   content.skip(found.first).write(wanted.data(), length);
-  found.expected = fmt::format("{:02x}", fmt::join(std::span(wanted).first(length), " "));
-  found.actual = fmt::format("{:02x}", fmt::join(std::span(bytes + found.first, length), " "));
+  found.expected = joined(std::span(wanted).first(length), " ", "{:02x}");
+  found.actual = joined(std::span(bytes + found.first, length), " ", "{:02x}");
   return found;
 }
 
@@ -51,9 +51,9 @@ void Executor::perform(const step::Free& free) {
     if (Content::poison().matches(guard, guard_bytes)) continue;
     const Difference found = difference(guard, guard_bytes, Content::poison());
     fail(stray_host_write,
-         after ? fmt::format("host memory {} bytes past the end of a {}-byte array", found.first,
+         after ? std::format("host memory {} bytes past the end of a {}-byte array", found.first,
                              block->size)
-               : fmt::format("host memory {} bytes before an array", guard_bytes - found.first),
+               : std::format("host memory {} bytes before an array", guard_bytes - found.first),
          found.expected, found.actual, transfer_rule);
   }
   pool_.give_back(std::move(block));
@@ -70,10 +70,10 @@ void Executor::perform(const step::Expect& expect) {
             (piece.content.is_pattern() ? 1 : 0);
     const std::string place =
         expect.offset == max_u64
-            ? fmt::format("host byte {} of a rectangle read from {}", at, name(expect.buffer))
-            : fmt::format("byte {} of {}", expect.offset + at, name(expect.buffer));
+            ? std::format("host byte {} of a rectangle read from {}", at, name(expect.buffer))
+            : std::format("byte {} of {}", expect.offset + at, name(expect.buffer));
     fail({FailureKind::wrong_data, "contents"},
-         fmt::format("{} ({} of a run of {} bytes differ)", place, found.count, piece.size),
+         std::format("{} ({} of a run of {} bytes differ)", place, found.count, piece.size),
          found.expected, found.actual,
          "Buffer Objects, and Memory Consistency Model: a buffer holds what the commands ordered "
          "before put there, and no command touches bytes outside its region");

@@ -2,10 +2,9 @@
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <csignal>
+#include <format>
 
 #include "core/case/text.hpp"
 #include "core/plan/checks.hpp"
@@ -100,12 +99,12 @@ Device select_device(const std::vector<Device>& devices, std::string_view wanted
     // A short number is an index, not a stray digit of some version.
     const bool is_index =
         wanted.size() < 3 && wanted.find_first_not_of("0123456789") == wanted.npos;
-    if (!is_index && text.find(needle) != std::string::npos) fits.push_back(&device);
-    listing += fmt::format("\n  {}: {} ({})", info.index, printable(info.name, 200),
+    if (!is_index && text.contains(needle)) fits.push_back(&device);
+    listing += std::format("\n  {}: {} ({})", info.index, printable(info.name, 200),
                            printable(info.platform, 200));
   }
   if (fits.size() == 1) return *fits.front();
-  throw InputError(fmt::format("{} matches '{}'. The devices are:{}",
+  throw InputError(std::format("{} matches '{}'. The devices are:{}",
                                fits.empty() ? "no device" : "more than one device",
                                printable(wanted), listing));
 }

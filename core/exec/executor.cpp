@@ -1,8 +1,7 @@
 #include "core/exec/executor.hpp"
 
-#include <fmt/format.h>
-
 #include <cstring>
+#include <format>
 #include <thread>
 
 #include "core/case/case.hpp"
@@ -206,14 +205,14 @@ void Executor::judge(std::string_view function, cl_int status, const Mistake& mi
   const bool valid = &mistake == &mistake::none;
   const std::string_view subject = mistake.of_wait_list ? "enqueue" : function;
   const std::string_view made = mistake.general().name;
-  const std::string detail = valid ? fmt::format("{}-returns-{}", subject, spell(status))
+  const std::string detail = valid ? std::format("{}-returns-{}", subject, spell(status))
                              : accepted
-                                 ? fmt::format("{}-accepts-{}", subject, made)
-                                 : fmt::format("{}-{}-returns-{}", subject, made, spell(status));
+                                 ? std::format("{}-accepts-{}", subject, made)
+                                 : std::format("{}-{}-returns-{}", subject, made, spell(status));
   fail({meaning == c::ADVISORY ? FailureKind::advisory : FailureKind::wrong_status, detail},
-       fmt::format("the result of {}", function), expected, spell(status),
-       valid ? fmt::format("{}: none of its listed errors applies, so it must succeed", function)
-             : fmt::format("{}, its list of errors: {}", function, mistake.meaning),
+       std::format("the result of {}", function), expected, spell(status),
+       valid ? std::format("{}: none of its listed errors applies, so it must succeed", function)
+             : std::format("{}, its list of errors: {}", function, mistake.meaning),
        accepted && (mistake.dangerous || (!device_.info.has(capability::cpu) && !valid)));
 }
 

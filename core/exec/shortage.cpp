@@ -1,7 +1,7 @@
 // Tells a driver that has run out of resources, which it may, from one that is wrong. A shortage
 // can show late, by terminating a command. Every call on that context is then
 // implementation-defined.
-#include <fmt/format.h>
+#include <format>
 
 #include "core/exec/executor.hpp"
 
@@ -29,7 +29,7 @@ bool runs_commands(const Plan& plan, const Step* step) {
 void Executor::excuse_status(std::string_view function, cl_int status, bool is_shortage) const {
   excuse_late_shortage(status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   if (!is_shortage) return;
-  throw Stop{shortage(fmt::format("{} returned {}", function, spell(status)),
+  throw Stop{shortage(std::format("{} returned {}", function, spell(status)),
                       runs_commands(*plan_, step_))};
 }
 

@@ -1,6 +1,6 @@
 #include "core/model/model.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "core/case/text.hpp"
 
@@ -8,7 +8,7 @@ namespace clstress {
 
 std::string Illegal::explain() const {
   if (mistake == nullptr) return std::string(reason);
-  return fmt::format("the call is invalid ({}); add invalid={} if that is meant", mistake->meaning,
+  return std::format("the call is invalid ({}); add invalid={} if that is meant", mistake->meaning,
                      mistake->name);
 }
 
@@ -110,7 +110,7 @@ void Model::read(const Memory& object, u64 offset, u64 size, u64 to, std::vector
   if (object.fidelity.is_full()) return;
   const std::vector<Piece> kept = object.fidelity.filter(std::span(out).subspan(first), to);
   out.resize(first);
-  out.insert(out.end(), kept.begin(), kept.end());
+  out.append_range(kept);
 }
 
 void Model::write(const Memory& object, std::vector<Piece> pieces) {
@@ -129,7 +129,7 @@ Slot Model::slot(const ObjectKind& kind, Id id) {
 
 Range Model::add_arguments(std::span<const Arg> args) {
   const Range range{static_cast<u32>(plan.args.size()), static_cast<u32>(args.size())};
-  plan.args.insert(plan.args.end(), args.begin(), args.end());
+  plan.args.append_range(args);
   return range;
 }
 
@@ -141,7 +141,7 @@ step::Call& Model::call(const Function& function, std::span<const Arg> args, Slo
 
 Arg Model::array(Arg::Kind kind, std::span<const u64> words) {
   const Arg arg(kind, static_cast<u32>(plan.words.size()), words.size());
-  plan.words.insert(plan.words.end(), words.begin(), words.end());
+  plan.words.append_range(words);
   return arg;
 }
 
@@ -268,7 +268,7 @@ Plan lower_input(const Case& c, std::string_view source) {
   } catch (const Illegal& illegal) {
     const Op& op = c.ops[illegal.op];
     throw InputError(
-        fmt::format("{}:{}: {}: {}", source, op.origin, op.kind->name, illegal.explain()));
+        std::format("{}:{}: {}: {}", source, op.origin, op.kind->name, illegal.explain()));
   }
 }
 

@@ -1,6 +1,6 @@
 #include "core/plan/check_support.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "core/plan/checks.hpp"
 
@@ -33,7 +33,7 @@ const char* like_argument(int position, cl_ulong value) {
   const Arg& model = invocation.args[position - 1];
   const std::string spelt = model.symbols != nullptr    ? model.symbols->spell(value)
                             : model.kind == Arg::number ? std::to_string(value)
-                                                        : fmt::format("{:#x}", value);
+                                                        : std::format("{:#x}", value);
   return text("%s", spelt.c_str());
 }
 

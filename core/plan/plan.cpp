@@ -1,8 +1,9 @@
 #include "core/plan/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
+#include <format>
+
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 
@@ -15,15 +16,15 @@ std::vector<std::string> slot_names(const Plan& plan) {
 }
 
 std::string spell_number(u64 value) {
-  return value >= 2 * GiB ? fmt::format("{:#x}ull", value) : std::to_string(value);
+  return value >= 2 * GiB ? std::format("{:#x}ull", value) : std::to_string(value);
 }
 
 std::string spell(const Content& content, std::string_view added_to_phase) {
   constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "SNORM", "POISON");
   const std::string_view style = styles.at(static_cast<std::size_t>(content.style));
-  return content.is_pattern() ? fmt::format("pattern({}, {}, {}, {}{})", style, content.start,
+  return content.is_pattern() ? std::format("pattern({}, {}, {}, {}{})", style, content.start,
                                             content.period, content.phase, added_to_phase)
-                              : fmt::format("data({}, {}{})", style, content.phase, added_to_phase);
+                              : std::format("data({}, {}{})", style, content.phase, added_to_phase);
 }
 
 std::string spell(const Plan& plan, std::span<const std::string> slot_names, const Arg& arg) {
@@ -46,11 +47,11 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
       std::vector<std::string> items;
       for (const u64 word : plan.words_of(arg))
         items.push_back(arg.kind == Arg::slots ? slot_names[word] : spell_number(word));
-      return fmt::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
-                         fmt::join(items, ", "));
+      return std::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
+                         joined(items, ", "));
     }
     case Arg::bytes:
-      return fmt::format("BYTES({}, {})", arg.value, spell(plan.pieces[arg.index].content));
+      return std::format("BYTES({}, {})", arg.value, spell(plan.pieces[arg.index].content));
     case Arg::record: {
       std::string text;
       for (std::size_t i = 0; const u64 word : plan.words_of(arg)) {
@@ -58,14 +59,14 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
         const std::string value =
             member.type == Layout::slot ? slot_names[word]
             : member.type == Layout::single
-                ? fmt::format("{:#.9g}f", std::bit_cast<float>(static_cast<u32>(word)))
+                ? std::format("{:#.9g}f", std::bit_cast<float>(static_cast<u32>(word)))
             : member.symbols != nullptr      ? member.symbols->spell(word)
             : member.type == Layout::integer ? std::to_string(static_cast<cl_int>(word))
                                              : spell_number(word);
         if (word != 0 || i == 1)
-          text += fmt::format("{}.{} = {}", text.empty() ? "" : ", ", member.name, value);
+          text += std::format("{}.{} = {}", text.empty() ? "" : ", ", member.name, value);
       }
-      return fmt::format("(&({}){{{}}})", arg.layout->c_type, text);
+      return std::format("(&({}){{{}}})", arg.layout->c_type, text);
     }
     case Arg::scratch:
       return "SIZES(0)";

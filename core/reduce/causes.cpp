@@ -3,7 +3,7 @@
 namespace clstress {
 
 bool theory::refused_anyway(const Case& c, const Symptom& symptom, const Trial& trial) {
-  if (!has_invalid_call(c) || symptom.detail.find("-returns-") == std::string::npos) return false;
+  if (!has_invalid_call(c) || !symptom.detail.contains("-returns-")) return false;
   Case valid = c;
   for (Op& op : valid.ops) op.set_if_present(&field::invalid, mistake::none);
   if (try_lower(valid)) return offer(std::move(valid), FailureKind::wrong_status, trial);

@@ -181,7 +181,7 @@ void pass::reset_with_other_bytes(Reduction& reducer) {
     constexpr u64 other = 5;
     reducer.attempt_edit([&](Case& c) {
       edit(c);
-      for (u64 next = other; Op & op : c.ops) {
+      for (u64 next = other; Op& op : c.ops) {
         if (op.has(field::seed) && op[field::seed] < other) op.set(field::seed, next++);
       }
     });

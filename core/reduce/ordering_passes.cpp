@@ -11,7 +11,7 @@ namespace {
 void bequeath(Case& c, std::size_t gone, std::size_t heir, bool waits, bool event) {
   const Op& old = c.ops[gone];
   Op& successor = c.ops[heir];
-  if (waits) successor.events.insert(successor.events.end(), old.events.begin(), old.events.end());
+  if (waits) successor.events.append_range(old.events);
   if (event && successor[field::event] == 0) successor.set(field::event, old[field::event]);
   if (event) substitute(c, old.id(field::event), successor.id(field::event));
   erase_ops(c, gone, 1, false);

@@ -77,7 +77,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
         key[late_fields] += static_cast<u64>(op.kind->position(field));
       key.push_back(rank(value));
     });
-    key.insert(key.end(), op.events.begin(), op.events.end());
+    key.append_range(op.events);
   }
   if (!std::ranges::is_sorted(allocations_by_first_use(c))) ++key[disorder];
   return key;

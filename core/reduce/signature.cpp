@@ -1,8 +1,7 @@
 #include "core/reduce/signature.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
+#include <format>
 #include <set>
 
 #include "core/case/text.hpp"
@@ -18,29 +17,29 @@ constexpr std::size_t longest_named_case = 16;
 std::string magnitude(u64 value) {
   const int exponent = std::min((static_cast<int>(std::bit_width(value)) - 1) / 4 * 4, 32);
   constexpr auto units = words("", "K", "M", "G");
-  return fmt::format("~{}{}", 1 << exponent % 10, units[exponent / 10]);
+  return std::format("~{}{}", 1 << exponent % 10, units[exponent / 10]);
 }
 
 // Wrong data is told apart by where it happens. For other failures the symptom says more, and the
 // small numbers that merely keep a case legal would make the name vary.
 std::string number_trait(const Op& op, const Field& field, u64 value, bool of_data) {
-  if (field.is_setting()) return fmt::format(".{}={}", field.name, value);
+  if (field.is_setting()) return std::format(".{}={}", field.name, value);
   const u64 notable = &field == &field::skew                  ? max_u64
                       : of_data && !op.kind->creates_memory() ? 16
                                                               : 256;
   if (value >= notable && !op.kind->creates_view()) {
-    return fmt::format(".{}{}", field.name, magnitude(value));
+    return std::format(".{}{}", field.name, magnitude(value));
   }
-  return of_data && field.type != FieldType::size ? fmt::format(".{}", field.name) : "";
+  return of_data && field.type != FieldType::size ? std::format(".{}", field.name) : "";
 }
 
 // How a faulty driver goes on after an invalid call is chance, so only the mistake is named.
 std::string invalid_call_traits(const Op& op, const Facts& facts, const Symptom& symptom) {
-  std::string text = fmt::format("{}.invalid={}", op.kind->name, op.mistake().name);
+  std::string text = std::format("{}.invalid={}", op.kind->name, op.mistake().name);
   if (symptom.kind != FailureKind::wrong_status) return text;
   op.each([&](const Field& field, u64 value) {
     if (value != field.simplest && tells_invalid_calls_apart(op, field))
-      text += fmt::format(".{}", field.name);
+      text += std::format(".{}", field.name);
   });
   return (facts.relations & on_sub_buffer) != 0 ? text + ".sub" : text;
 }
@@ -56,18 +55,18 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_
   op.each([&](const Field& field, u64 value) {
     if (field.type == FieldType::events && !op.events.empty() && !field.required) text += ".wait";
     if (field.type == FieldType::events && op.events.size() > 1) {
-      text += fmt::format(".events={}", op.events.size());
+      text += std::format(".events={}", op.events.size());
     }
     if (value == field.simplest || &field == &field::style) return;
     if (field.type == FieldType::choice) {
-      text += fmt::format(".{}", field.name);
-      if (field.choices.data() != no_yes.data()) text += fmt::format("={}", field.choices[value]);
+      text += std::format(".{}", field.name);
+      if (field.choices.data() != no_yes.data()) text += std::format("={}", field.choices[value]);
     } else if (field.is_number() && with_numbers) {
       text += number_trait(op, field, value, of_data);
     }
   });
   for (std::size_t bit = 0; bit < relation_names.size(); ++bit) {
-    if ((facts.relations >> bit & 1) != 0) text += fmt::format(".{}", relation_names[bit]);
+    if ((facts.relations >> bit & 1) != 0) text += std::format(".{}", relation_names[bit]);
   }
   return text;
 }
@@ -98,11 +97,11 @@ std::string signature(const Symptom& symptom, const PlannedCase& minimal) {
 }
 
 std::string signature(const Symptom& symptom, std::string_view shape) {
-  return fmt::format("{}:{}:{}", name_of(symptom.kind), symptom.detail, shape);
+  return std::format("{}:{}:{}", name_of(symptom.kind), symptom.detail, shape);
 }
 
 bool has_shape(std::string_view signature, std::string_view shape) {
-  return lower_case(signature).ends_with(fmt::format(":{}", shape));
+  return lower_case(signature).ends_with(std::format(":{}", shape));
 }
 
 std::optional<Symptom> symptom_in(std::string_view signature) {

@@ -44,7 +44,7 @@ void pass::rearrange(Reduction& reducer) {
       const auto found = std::ranges::find(c.ops, id, created_by);
       std::rotate(place++, found, found + 1);
     }
-    c.ops.insert(c.ops.end(), rest.begin(), rest.end());
+    c.ops.append_range(rest);
   });
 }
 

@@ -67,7 +67,7 @@ bool assign(std::size_t part, const std::vector<std::vector<std::size_t>>& candi
 }  // namespace
 
 bool tells_invalid_calls_apart(const Op& op, const Field& field) {
-  return std::ranges::count(op.mistake().told_apart_by, &field) > 0;
+  return std::ranges::contains(op.mistake().told_apart_by, &field);
 }
 
 bool Trigger::Part::matches(const Op& op, const Facts& facts) const {

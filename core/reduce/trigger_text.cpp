@@ -1,8 +1,7 @@
 #include "core/reduce/trigger_text.hpp"
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <format>
 #include <sstream>
 
 #include "core/case/text.hpp"
@@ -34,11 +33,11 @@ std::string format_trigger(const Trigger& trigger) {
     (text += text.empty() ? "" : " + ") += kind.name;
     for (const auto& [position, value] : part.conditions) {
       const Field& field = *kind.fields[position];
-      text += field.choices.empty() ? fmt::format(" {}={}", field.name, value)
-                                    : fmt::format(" {}={}", field.name, field.choices[value]);
+      text += field.choices.empty() ? std::format(" {}={}", field.name, value)
+                                    : std::format(" {}={}", field.name, field.choices[value]);
     }
     for (std::size_t bit = 0; bit < relation_names.size(); ++bit) {
-      if ((part.relations >> bit & 1) != 0) text += fmt::format(" {}", relation_names[bit]);
+      if ((part.relations >> bit & 1) != 0) text += std::format(" {}", relation_names[bit]);
     }
   }
   return text;

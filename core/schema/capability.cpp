@@ -1,7 +1,6 @@
 #include "core/schema/capability.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <numeric>
 
 #include "core/plan/capabilities.hpp"
@@ -71,16 +70,16 @@ std::string Need::condition() const {
   switch (requirement->test) {
     case Requirement::at_least:
       return capability.is_flag ? std::string(text)
-                                : fmt::format("(cl_ulong)({}) >= {}u", text, value);
+                                : std::format("(cl_ulong)({}) >= {}u", text, value);
     case Requirement::below:
-      return capability.is_flag ? fmt::format("!({})", text)
-                                : fmt::format("({}) < {}u", text, value);
+      return capability.is_flag ? std::format("!({})", text)
+                                : std::format("({}) < {}u", text, value);
     case Requirement::lists:
       return capability.spell_test(value);
     case Requirement::does_not_list:
       return '!' + capability.spell_test(value);
     default:
-      return fmt::format("{}u % ({}) {} 0", value, text,
+      return std::format("{}u % ({}) {} 0", value, text,
                          requirement->test == Requirement::divides ? "==" : "!=");
   }
 }

@@ -64,7 +64,7 @@ struct OpKind {
   // Such operations can stand anywhere before their object is used, and are simplest at the start.
   [[nodiscard]] bool creates_from_nothing() const {
     return !fields.empty() && fields[0]->type == FieldType::definition &&
-           std::ranges::count(fields, FieldType::reference, &Field::type) == 0;
+           !std::ranges::contains(fields, FieldType::reference, &Field::type);
   }
   [[nodiscard]] bool creates_memory() const {
     return creates_view() || (size != nullptr && creates_from_nothing());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "core/schema/field.hpp"
 
@@ -21,7 +22,7 @@ inline constexpr auto failure_kind_names =
     words("wrong-data", "crash", "hang", "wrong-order", "wrong-status", "wrong-time", "advisory");
 
 constexpr std::string_view name_of(FailureKind kind) {
-  return failure_kind_names[static_cast<std::size_t>(kind)];
+  return failure_kind_names[std::to_underlying(kind)];
 }
 
 // The way in which a case fails. It holds nothing that changes as the case shrinks.

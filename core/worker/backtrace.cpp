@@ -2,15 +2,15 @@
 
 #include <cxxabi.h>
 #include <elfutils/libdwfl.h>
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <format>
 #include <map>
 #include <mutex>
 #include <thread>
 
+#include "core/schema/joined.hpp"
 #include "core/worker/threads.hpp"
 
 namespace clstress {
@@ -51,7 +51,7 @@ std::string source_line(Dwfl_Module* module, Dwarf_Addr address) {
     Dwarf_Line* row = dwarf_getsrc_die(unit, address - bias);
     const char* file = dwarf_linesrc(row, nullptr, nullptr);
     int line = 0;
-    if (file != nullptr && dwarf_lineno(row, &line) == 0) return fmt::format("{}:{}", file, line);
+    if (file != nullptr && dwarf_lineno(row, &line) == 0) return std::format("{}:{}", file, line);
   }
   return {};
 }
@@ -119,12 +119,12 @@ std::string format_frames(std::span<const Frame> frames) {
     const Frame& frame = frames[i];
     // How clstress came to make the call tells a driver's developer nothing.
     if (frame.owner == Frame::ours &&
-        std::ranges::count(frames.subspan(i), Frame::driver, &Frame::owner) == 0)
-      return text + fmt::format("#{} clstress\n", i);
+        !std::ranges::contains(frames.subspan(i), Frame::driver, &Frame::owner))
+      return text + std::format("#{} clstress\n", i);
     const std::string place = frame.module.empty()
                                   ? "generated code"
-                                  : fmt::format("{}+{:#x}", frame.module, frame.offset);
-    text += fmt::format("#{} {}{}{}\n", i, frame.function, frame.function.empty() ? "" : " at ",
+                                  : std::format("{}+{:#x}", frame.module, frame.offset);
+    text += std::format("#{} {}{}{}\n", i, frame.function, frame.function.empty() ? "" : " at ",
                         frame.source.empty() ? place : frame.source);
   }
   return text;
@@ -137,7 +137,7 @@ std::vector<Stack> unwind(pid_t process, pid_t thread) {
                                             nullptr, nullptr};
   const std::vector<ThreadState> threads = stop(process);
   std::error_code gone;
-  const fs::path program = fs::read_symlink(fmt::format("/proc/{}/exe", process), gone);
+  const fs::path program = fs::read_symlink(std::format("/proc/{}/exe", process), gone);
   const std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(dwfl_begin(&callbacks), dwfl_end);
   const bool attached = session && dwfl_linux_proc_report(session.get(), process) == 0 &&
                         dwfl_report_end(session.get(), nullptr, nullptr) == 0 &&
@@ -168,7 +168,7 @@ std::string format_stacks(std::span<const Stack> stacks) {
   }
   std::string text;
   for (const auto& [frames, threads] : groups) {
-    text += fmt::format("thread{} {}:\n{}", threads.size() > 1 ? "s" : "", fmt::join(threads, ", "),
+    text += std::format("thread{} {}:\n{}", threads.size() > 1 ? "s" : "", joined(threads, ", "),
                         frames);
   }
   return text;

@@ -1,10 +1,10 @@
 #include "core/worker/diagnosis.hpp"
 
-#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <cstring>
+#include <format>
 
 #include "core/worker/site.hpp"
 
@@ -13,8 +13,8 @@ namespace {
 
 std::string signal_name(int number) {
   const char* abbreviation = sigabbrev_np(number);
-  return abbreviation != nullptr ? fmt::format("SIG{}", abbreviation)
-                                 : fmt::format("signal{}", number);
+  return abbreviation != nullptr ? std::format("SIG{}", abbreviation)
+                                 : std::format("signal{}", number);
 }
 
 Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {
@@ -28,7 +28,7 @@ Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {
   if (const u32 index = pulse.step; index < plan.steps.size()) {
     failure.op = plan.steps[index].op;
     if (const auto* call = std::get_if<step::Call>(&plan.steps[index].action)) {
-      failure.where += fmt::format(", during {}", call->function->name);
+      failure.where += std::format(", during {}", call->function->name);
     }
   }
   return verdict;
@@ -38,7 +38,7 @@ Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {
 
 std::string describe_exit(int wait_status) {
   return WIFSIGNALED(wait_status) ? "died of " + signal_name(WTERMSIG(wait_status))
-                                  : fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+                                  : std::format("exited with status {}", WEXITSTATUS(wait_status));
 }
 
 Verdict diagnose_death(int wait_status, const Pulse& pulse, const Plan& plan,

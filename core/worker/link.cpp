@@ -1,13 +1,13 @@
 #include "core/worker/link.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <format>
 #include <thread>
 
 #include "core/case/text.hpp"
@@ -68,7 +68,7 @@ Link::Link() : page_(map_shared<Page>(page_fd)) {
   } catch (const NoDevice& error) {
     hello["error"] = error.what();
   } catch (const CallFailed& error) {
-    hello["error"] = fmt::format("the device cannot be opened: {} returned {}", error.function,
+    hello["error"] = std::format("the device cannot be opened: {} returned {}", error.function,
                                  symbols::status.spell(static_cast<u64>(error.status)));
   }
   channel_.send(hello);

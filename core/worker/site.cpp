@@ -1,12 +1,12 @@
 #include "core/worker/site.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <regex>
 #include <set>
 
 #include "core/case/text.hpp"
+#include "core/schema/joined.hpp"
 
 namespace clstress {
 namespace {
@@ -24,7 +24,7 @@ std::string_view from_mark(std::string_view log, std::string_view mark) {
 std::string plain(std::string_view text) {
   constexpr std::size_t longest = 100;
   std::string out = printable(text, longest);
-  if (text.size() > longest) out += fmt::format("{:08x}", stable_hash(text));
+  if (text.size() > longest) out += std::format("{:08x}", stable_hash(text));
   std::erase(out, '#');
   out.erase(out.find_last_not_of(" \",") + 1);
   return out;
@@ -62,10 +62,10 @@ std::string crash_site(std::span<const Frame> frames, std::string_view log) {
     if (frame.owner == Frame::ours || names.size() == site_frames) break;
     if (frame.owner == Frame::system || frame.module.empty()) continue;
     names.push_back(plain(frame.function.empty()
-                              ? fmt::format("{}+{:#x}", frame.module, frame.offset)
+                              ? std::format("{}+{:#x}", frame.module, frame.offset)
                               : frame.function));
   }
-  return fmt::format("{}", fmt::join(names, " < "));
+  return joined(names, " < ");
 }
 
 std::vector<std::string> thread_sites(std::span<const Stack> stacks, pid_t first) {

@@ -1,8 +1,7 @@
 #include "core/worker/threads.hpp"
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <format>
 #include <fstream>
 
 namespace clstress {
@@ -10,7 +9,7 @@ namespace clstress {
 std::vector<ThreadState> thread_states(pid_t process, bool descendants) {
   std::vector<ThreadState> states;
   std::error_code gone;
-  for (std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", process), gone), end;
+  for (std::filesystem::directory_iterator task(std::format("/proc/{}/task", process), gone), end;
        !gone && task != end; task.increment(gone)) {
     std::string stat;
     std::getline(std::ifstream(task->path() / "stat"), stat);
@@ -18,8 +17,7 @@ std::vector<ThreadState> thread_states(pid_t process, bool descendants) {
       states.push_back({std::stoi(stat), stat[name_end + 2]});
     if (!descendants) continue;
     std::ifstream children(task->path() / "children");
-    for (pid_t child = 0; children >> child;)
-      std::ranges::copy(thread_states(child, true), std::back_inserter(states));
+    for (pid_t child = 0; children >> child;) states.append_range(thread_states(child, true));
   }
   return states;
 }

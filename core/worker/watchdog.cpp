@@ -40,7 +40,7 @@ bool Watchdog::expired(Patience patience, bool simulator) {
   // A driver may be waiting for its linker.
   const std::vector<ThreadState> threads = thread_states(pid_, true);
   const auto any = [&](char letter) {
-    return std::ranges::count(threads, letter, &ThreadState::letter) > 0;
+    return std::ranges::contains(threads, letter, &ThreadState::letter);
   };
   if (std::ranges::any_of(threads, &ThreadState::is_stopped)) return false;
   if (any('R')) {

@@ -1,13 +1,13 @@
 #include "core/worker/worker.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <cstring>
+#include <format>
 #include <fstream>
 
 #include "core/case/text.hpp"
@@ -69,7 +69,7 @@ Worker::Worker(Launch launch) : launch_(std::move(launch)), log_(memory_file(0))
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  std::vector<std::string> environment{fmt::format("{}={}", device_variable, launch_.device)};
+  std::vector<std::string> environment{std::format("{}={}", device_variable, launch_.device)};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     environment.emplace_back(*variable);
   }
@@ -103,10 +103,10 @@ const Json& Worker::hello(const std::stop_token& stop) {
     if (response.kind == Response::overdue && serving_ != 0) stacks_ = unwind(serving_, 0);
     if (response.kind != Response::replied) {
       throw DeviceUnavailable(
-          fmt::format("the driver {} while starting\n{}{}",
+          std::format("the driver {} while starting\n{}{}",
                       response.kind == Response::died
                           ? describe_exit(response.wait_status)
-                          : fmt::format("hung for {:g}s (a longer --timeout allows more)",
+                          : std::format("hung for {:g}s (a longer --timeout allows more)",
                                         launch_.start_up_seconds),
                       format_stacks(stacks_), log()));
     }
@@ -267,7 +267,7 @@ std::string Worker::log() const { return output_from(request_start_, log_tail); 
 u64 Worker::resident_bytes() const {
   u64 total = 0;
   u64 resident = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", serving_)) >> total >> resident;
+  std::ifstream(std::format("/proc/{}/statm", serving_)) >> total >> resident;
   return resident * static_cast<u64>(getpagesize());
 }
 

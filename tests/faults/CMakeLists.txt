@@ -3,7 +3,6 @@ set(fault_sources catalogue.cpp helpers.cpp ${fault_subjects})
 
 # Takes the OpenCL headers but not the library: a layer calls only the table it is handed.
 function(configure_fault_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   target_compile_definitions(${target} PRIVATE
@@ -36,8 +35,9 @@ target_link_libraries(clstress-list-faults PRIVATE clstress_fault_catalogue)
 
 # The libFuzzer binary must export its coverage symbols. Otherwise this library
 # fails to load, and the ICD loader carries on without it and without a word.
-if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_fault_layer(clstress_faults_coverage ${fault_sources})
-  target_compile_options(clstress_faults_coverage PRIVATE -fsanitize=fuzzer-no-link)
-  set_target_properties(clstress_faults_coverage PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(clstress_faults_coverage PRIVATE -O1 -fsanitize=fuzzer-no-link)
+  set_target_properties(clstress_faults_coverage PROPERTIES
+    UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
 endif()

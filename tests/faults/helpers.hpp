@@ -86,7 +86,7 @@ template <class Call>
 std::span<const cl_event> awaited(const Call& call) {
   if (!call.wait_list) return {};
   const std::span events(call.wait_list, call.wait_count);
-  return std::ranges::find(events, nullptr) == events.end() ? events : events.first(0);
+  return std::ranges::contains(events, nullptr) ? events.first(0) : events;
 }
 
 template <class Call>

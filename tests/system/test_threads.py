@@ -1,13 +1,10 @@
 """The supervisor's threads under ThreadSanitizer, while failures of every kind come in."""
 
-import unittest
-
 from support import BUILD, MINIMA, POCL_KNOWN, SystemTest, faults
 
 PROGRAM = BUILD / "clstress-tsan"
 
 
-@unittest.skipUnless(PROGRAM.exists(), "needs a build with Clang")
 class Threads(SystemTest):
     def check(self, *arguments: object) -> None:
         # Workers are this program too, but the driver in them is not instrumented. What they

@@ -29,7 +29,7 @@ std::set<std::string> minima(Flaw bug) {
   std::set<std::string> found;
   for (u64 index = 0, shrunk = 0; shrunk < 12; ++index) {
     PlannedCase original = source.make(index);
-    for (u32 place = 0; Op & op : original.c.ops) op.origin = ++place;
+    for (u32 place = 0; Op& op : original.c.ops) op.origin = ++place;
     if (!strikes(bug, original.c, original.plan)) continue;
     const auto fails = [&](const Case& c, const Plan& plan) { return strikes(bug, c, plan); };
     PlannedCase minimal = Reducer(original, {}, fails, [] { return false; }).reduce();

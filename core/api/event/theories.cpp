@@ -33,7 +33,7 @@ Case holding(Case c, std::size_t held, Watch watch) {
     if (op.is(op::user_event))
       ending.push_back(Op(op::set_event, {{field::of_event, op[field::new_event]}}));
   }
-  c.ops.insert(c.ops.end(), ending.begin(), ending.end());
+  c.ops.append_range(ending);
   c.ops.insert(c.ops.begin(), Op(op::user_event, {{field::new_event, gate}}));
   return c;
 }

@@ -36,7 +36,7 @@ void expect_no_progress(Model& m, const Event& event, bool may_start) {
 void expect_held(Model& m, const Event& user) {
   std::vector<Id> queues;
   for (const Model::Held& command : m.held) {
-    if ((command.gates & user.gate) == 0 || std::ranges::count(queues, command.queue) > 0) continue;
+    if ((command.gates & user.gate) == 0 || std::ranges::contains(queues, command.queue)) continue;
     queues.push_back(command.queue);
     m.emit(step::Urge{m.find<Queue>(command.queue)->slot});
   }

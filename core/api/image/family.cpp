@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "core/api/families.hpp"
 #include "core/api/image/checks.hpp"
@@ -23,7 +23,7 @@ int is_listed(u64 member) {
 
 std::string spell_is_listed(u64 member) {
   const auto [type, usage, order, channel] = arguments_for(member);
-  return fmt::format("lists_format({}, {}, {}, {})", type.name, usage.name, order.name,
+  return std::format("lists_format({}, {}, {}, {})", type.name, usage.name, order.name,
                      channel.name);
 }
 

@@ -1,6 +1,6 @@
 #include "core/api/image/programs.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "embedded/api/image/pixels.cl.hpp"
 
@@ -37,7 +37,7 @@ constexpr bool writes(Form form) { return form == Form::write || form == Form::m
 
 template <Form form>
 std::string form_name(u32 kernel) {
-  return fmt::format("{}_{}", form_names[static_cast<std::size_t>(form)], parameters[kernel].name);
+  return std::format("{}_{}", form_names[static_cast<std::size_t>(form)], parameters[kernel].name);
 }
 
 template <Form form>
@@ -55,7 +55,7 @@ std::string sampled(const Parameter& image, std::string_view sampler) {
   const auto centre = [&](u32 axis) {
     return axis < type.axes && !type.is_layer_axis(axis) ? "0.5f" : "0";
   };
-  return fmt::format(
+  return std::format(
       "colour = format.w % 2 ? SAMPLE_{0}(format.y, image, {1}, (convert_float4(at) + "
       "(float4)({3}, {4}, {5}, 0)).{2})\n"
       "                        : SAMPLE_{0}(format.y, image, {1}, at.{2});",
@@ -68,7 +68,7 @@ std::string as_host_number(std::string_view variable, const Rows& rows, auto is_
   std::string text;
   for (const auto& row : rows) {
     if (is_defined(row))
-      text += fmt::format("{} == CLK{} ? {}\n    : ", variable, row.symbol.name.substr(2),
+      text += std::format("{} == CLK{} ? {}\n    : ", variable, row.symbol.name.substr(2),
                           row.symbol.value);
   }
   return text + "1";
@@ -78,7 +78,7 @@ std::string description(const Parameter& image) {
   const ImageType& type = type_of(image.geometry);
   const u32 axes = type.axes - (type.is_array ? 1 : 0);
   const auto only = [](bool has, std::string_view call) { return has ? call : "0"; };
-  return fmt::format(
+  return std::format(
       "  int order = get_image_channel_order(image), channel = "
       "get_image_channel_data_type(image);\n"
       "  out[0] = get_image_width(image);\n  out[1] = {};\n  out[2] = {};\n  out[3] = {};\n"
@@ -102,7 +102,7 @@ std::string form_source(u32 kernel) {
   if (image.geometry == Geometry::volume && writes(form))
     text += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
   if (form == Form::describe) {
-    return text + fmt::format("kernel void {}(read_only {}_t image, global uint *out) {{\n{}}}\n",
+    return text + std::format("kernel void {}(read_only {}_t image, global uint *out) {{\n{}}}\n",
                               form_name<form>(kernel), image.name, description(image));
   }
 
@@ -112,30 +112,30 @@ std::string form_source(u32 kernel) {
   if (form == Form::move) {
     more = "int4 source";
     body =
-        fmt::format("  colour = READ_{0}(format.y, image, place_of(item, source, region).{1});\n",
+        std::format("  colour = READ_{0}(format.y, image, place_of(item, source, region).{1});\n",
                     family, image.lanes);
   } else if (form == Form::write) {
-    body = fmt::format("  colour = load_pixel({}, shifts, widths, format);\n", pixel);
+    body = std::format("  colour = load_pixel({}, shifts, widths, format);\n", pixel);
   } else if (form == Form::read) {
-    body = fmt::format("  colour = READ_{}(format.y, image, at.{});\n", family, image.lanes);
+    body = std::format("  colour = READ_{}(format.y, image, at.{});\n", family, image.lanes);
   } else if (form == Form::sample) {
     more += ", sampler_t sampler";
-    body = fmt::format("  {}\n", sampled(image, "sampler"));
+    body = std::format("  {}\n", sampled(image, "sampler"));
   } else {
     // format.w / 2 is the addressing mode.
     for (u32 number = 0; const char* mode : {"NONE", "CLAMP_TO_EDGE", "CLAMP"}) {
-      body += fmt::format(
+      body += std::format(
           "  const sampler_t with_{0} = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | "
           "CLK_ADDRESS_{0};\n"
           "  if (format.w / 2 == {1}) {2}\n",
-          mode, number++, sampled(image, fmt::format("with_{}", mode)));
+          mode, number++, sampled(image, std::format("with_{}", mode)));
     }
   }
   body += writes(form)
-              ? fmt::format("  WRITE_{}(format.y, image, at.{}, colour);\n", family, image.lanes)
-              : fmt::format("  store_pixel({}, colour, shifts, widths, format);\n", pixel);
+              ? std::format("  WRITE_{}(format.y, image, at.{}, colour);\n", family, image.lanes)
+              : std::format("  store_pixel({}, colour, shifts, widths, format);\n", pixel);
   return text + embedded::api_image_pixels_cl +
-         fmt::format(
+         std::format(
              "kernel void {}({} {}_t image, int4 origin, int4 region, int4 format,\n    {}) {{\n"
              "  int item = get_global_id(0);\n"
              "  if (item >= region.w) return;\n"

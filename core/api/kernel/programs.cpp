@@ -1,8 +1,7 @@
 #include "core/api/kernel/programs.hpp"
 
-#include <fmt/format.h>
-
 #include <cctype>
+#include <format>
 
 #include "core/api/kernel/checks.hpp"
 #include "core/api/kernel/kernel.hpp"
@@ -16,18 +15,18 @@ namespace {
 std::string store_statement(const ElementType& type, std::string_view value,
                             std::string_view lanes) {
   if (type.arithmetic == Arithmetic::record) {
-    return fmt::format("{{ dst[to + i].a = {0}.a; dst[to + i].b = {0}.b; }}", value);
+    return std::format("{{ dst[to + i].a = {0}.a; dst[to + i].b = {0}.b; }}", value);
   }
   if (type.arithmetic == Arithmetic::half) {
-    return fmt::format("vstore_half{}({}, to + i, dst);", lanes, value);
+    return std::format("vstore_half{}({}, to + i, dst);", lanes, value);
   }
-  if (type.width == 3) return fmt::format("vstore3({}, to + i, dst);", value);
-  return fmt::format("dst[to + i] = {};", value);
+  if (type.width == 3) return std::format("vstore3({}, to + i, dst);", value);
+  return std::format("dst[to + i] = {};", value);
 }
 
 template <bool copies>
 std::string typed_name(u32 kernel) {
-  return fmt::format("{}_{}", copies ? "copy" : "store", element_types[kernel].name);
+  return std::format("{}_{}", copies ? "copy" : "store", element_types[kernel].name);
 }
 
 template <bool copies>
@@ -48,16 +47,16 @@ std::string typed_source(u32 kernel) {
   std::string input;
   std::string value;
   if (copies) {
-    input = fmt::format("global const {} *src, ulong from", pointee);
-    value = half              ? fmt::format("vload_half{}(from + i, src)", lanes)
+    input = std::format("global const {} *src, ulong from", pointee);
+    value = half              ? std::format("vload_half{}(from + i, src)", lanes)
             : type.width == 3 ? "vload3(from + i, src)"
                               : "src[from + i]";
   } else {
     // Without cl_khr_fp16 an argument cannot be a half, so its bits travel as ushort.
-    input = half ? fmt::format("ushort{} value", lanes) : element + " value";
-    value = half ? fmt::format("vload_half{}(0, (const half *)&value)", lanes) : "value";
+    input = half ? std::format("ushort{} value", lanes) : element + " value";
+    value = half ? std::format("vload_half{}(0, (const half *)&value)", lanes) : "value";
   }
-  return fmt::format(
+  return std::format(
       "{}kernel void {}(global {} *dst, ulong to, ulong count, {}) {{\n"
       "  size_t i = get_global_id(0);\n"
       "  if (i < count) {}\n"
@@ -71,7 +70,7 @@ bool has_type(const DeviceInfo& device, u32 kernel) {
 }
 
 std::string probe_source(u32 /*kernel*/) {
-  std::string text = fmt::format(
+  std::string text = std::format(
       "enum {{ FAILED = {}, LAUNCHES = {}, CHOSEN = {}, DETAILS = {}, DETAIL_WORDS = {}, COUNTS = "
       "{} }};\nenum {{",
       +c::FAILED, +c::LAUNCHES, +c::CHOSEN, +c::DETAILS, +c::DETAIL_WORDS, +c::COUNTS);

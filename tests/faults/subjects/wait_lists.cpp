@@ -16,7 +16,7 @@ cl_int skip_foreign(const Call& call, Next<Call> next,
   if (events.empty() || !in_context_of(call.queue, events)) return next(call);
   std::vector<cl_event> kept(events.begin(), events.end());
   std::erase_if(kept, [&](cl_event event) {
-    return queue_of(event) != call.queue && std::ranges::find(types, type_of(event)) != types.end();
+    return queue_of(event) != call.queue && std::ranges::contains(types, type_of(event));
   });
   return next(waiting_for(call, kept));
 }
