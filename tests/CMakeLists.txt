@@ -16,13 +16,12 @@ add_executable(clstress-unit-tests ${unit_sources})
 target_link_libraries(clstress-unit-tests PRIVATE clstress_mutation clstress_campaign GTest::gmock GTest::gtest_main)
 gtest_discover_tests(clstress-unit-tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 
-# The program again, under ThreadSanitizer. All that the supervisor runs must be instrumented: the
-# linker keeps one copy of each inline function, and a plain copy of shared_ptr's release hides the
-# ordering that it gives. Only core/exec, which runs beside the driver, comes from the library.
+# The program again, under ThreadSanitizer. All of it must be instrumented: the linker keeps one
+# copy of each inline function, and a plain copy of shared_ptr's release hides the ordering that it
+# gives.
 add_executable(clstress-tsan)
 foreach(part core props reports triage campaign cli)
   get_target_property(sources clstress_${part} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/core/exec/[^/]*$")
   add_library(clstress_${part}_tsan OBJECT ${sources})
   target_compile_options(clstress_${part}_tsan PRIVATE -O0 -g1 -fsanitize=thread)
   target_link_libraries(clstress_${part}_tsan PRIVATE clstress_campaign CLI11::CLI11)

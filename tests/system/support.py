@@ -112,9 +112,9 @@ class SystemTest(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def compile(self, source: Path) -> Path:
+    def compile(self, source: Path, *options: str) -> Path:
         program = source.with_suffix("")
-        self.execute("cc", "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program)
+        self.execute("cc", *options, "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program)
         return program
 
     def workers(self) -> list[int]:

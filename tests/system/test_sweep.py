@@ -9,11 +9,12 @@ from support import BUILD, ROOT, SystemTest
 INTEL = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_INTEL_ICD", "")}
 OCLGRIND = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_OCLGRIND_ICD", "")}
 TYPED = "write,map-write,fill,profile-write,profile-read"
+NO_IMAGES = TYPED + ",ndrange,device-enqueue"
 
 
 class Pocl(SystemTest):
     def test_sweep_covers_the_cts_matrix(self) -> None:
-        self.clstress("sweep", "--out", "out", "--jobs", 2)
+        self.clstress("sweep", "--only", NO_IMAGES, "--out", "out", "--jobs", 2)
         summary = self.summary()
         cases = {name: entry["cases"] for name, entry in summary["properties"].items()}
         self.assertGreaterEqual(cases["fill"], 1840)
@@ -46,7 +47,8 @@ class Pocl(SystemTest):
         self.assertIn("device-side enqueue", device["properties"]["device-enqueue"]["skipped"])
 
     def test_reproducers_agree_with_the_executor(self) -> None:
-        for name, count in (("sequence", 25), ("errors", 15), ("ndrange", 3), ("profile-read", 4)):
+        counts = {"sequence": 25, "errors": 15, "ndrange": 3, "profile-read": 4, "image": 15, "image-kernel": 6}
+        for name, count in counts.items():
             folder = self.dir / name
             folder.mkdir()
             self.execute(BUILD / "clstress-write-cases", name, 2, count, folder)
@@ -56,7 +58,7 @@ class Pocl(SystemTest):
                 if "FOUND  hang" not in verdict.stdout:
                     self.clstress("export", case, "-o", "repro.c")
                     self.execute(
-                        self.compile(self.dir / "repro.c"),
+                        self.compile(self.dir / "repro.c", "-std=gnu99"),
                         status={0: 0, 1: 1, 3: 77}[verdict.returncode],
                     )
 
@@ -70,7 +72,7 @@ class Pocl(SystemTest):
 @unittest.skipUnless(INTEL["OCL_ICD_VENDORS"], "Intel's runtime is not installed")
 class Intel(SystemTest):
     def test_sweep_runs_device_side_enqueue(self) -> None:
-        self.clstress("sweep", "--elements", 1000, "--out", "out", env=INTEL)
+        self.clstress("sweep", "--only", NO_IMAGES, "--elements", 1000, "--out", "out", env=INTEL)
         summary = self.summary()
         self.assertEqual(summary["properties"]["device-enqueue"], {"cases": 15})
         self.assertEqual(summary["judged"], summary["cases"])
@@ -89,6 +91,7 @@ class Oclgrind(SystemTest):
     def test_our_kernels_have_no_race_and_stay_in_bounds(self) -> None:
         log = self.dir / "oclgrind.log"
         checks = OCLGRIND | {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
-        self.clstress("sweep", "--elements", 19, "--shard", "1/7", "--out", "out", env=checks)
+        sweep = ["sweep", "--only", NO_IMAGES, "--elements", 19, "--shard", "1/7"]
+        self.clstress(*sweep, "--out", "out", env=checks)
         self.assertGreater(self.summary()["properties"]["ndrange"]["cases"], 0)
         self.assertEqual(log.read_text(), "")
