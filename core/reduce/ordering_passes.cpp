@@ -59,9 +59,10 @@ void pass::move_commands(Reduction& reducer) {
                                     ops.begin());
   };
   for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
-    if (!ops[i].has(field::queue)) continue;
-    // On the queue of another operation, where it stands or before the others.
-    for (std::size_t other = 0; std::max(i, other) < ops.size(); ++other) {
+    // On the queue of another operation, where it stands or before the others. A move leaves some
+    // other operation at `i`.
+    for (std::size_t other = 0; std::max(i, other) < ops.size() && ops[i].has(field::queue);
+         ++other) {
       const Id queue = ops[other].id(field::queue);
       for (const std::size_t place : {i, std::min(start(), i)}) {
         if (reducer.attempt_edit([&](Case& c) {

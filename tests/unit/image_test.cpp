@@ -101,6 +101,13 @@ TEST(Images, BytesThatAFormatMayChangeAreNotDemanded) {
   EXPECT_THAT(first_demand("buffer id=b size=2 style=ones" + copy, 2), ElementsAre(-1, -1));
 }
 
+TEST(Images, OnlyAFormatWithARangeHasAColourBeyondIt) {
+  expect_verdicts("image id=i width=1; image id=f width=1 channel=float;",
+                  {{"fill-image image=i width=1 colour=beyond", "legal"},
+                   {"fill-image image=i width=1 colour=below", "no such colour"},
+                   {"fill-image image=f width=1 colour=beyond", "no such colour"}});
+}
+
 TEST(Images, ACaseNeedsItsFormatToBeListed) {
   DeviceInfo device;
   const Needs needs = image_plan("image id=i width=1").needs;

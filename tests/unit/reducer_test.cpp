@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <random>
 #include <set>
 
 #include "core/api/buffer/buffer.hpp"
+#include "core/api/image/image.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/signature.hpp"
 #include "core/reduce/trigger.hpp"
@@ -115,6 +117,35 @@ TEST(Reducer, MovesAnOriginIntoX) {
             }),
             std::set<std::string>{
                 "clcase 1\nbuffer id=b0 size=1\nread-rect buffer=b0 width=1 dst-x=1\n"});
+}
+
+// A race makes any candidate fail now and then, so a pass may succeed where no steady bug lets it.
+TEST(Reducer, EveryPassCopesWithSuccessAtAnyStep) {
+  Source source({{property_index("sequence"), property_index("errors"), property_index("image"),
+                  property_index("image-kernel")},
+                 1},
+                {});
+  std::mt19937 random(1);
+  for (u64 index = 0; index < 300; ++index) {
+    const PlannedCase original = source.make(index);
+    if (original.c.ops.size() > 40) continue;
+    // The case keeps most of its operations, which lets the later passes see them.
+    const std::size_t fewest = std::min<std::size_t>(original.c.ops.size(), 3 + index % 8);
+    const auto fails = [&](const Case& c, const Plan&) {
+      return c.ops.size() >= fewest && random() % 4 == 0;
+    };
+    const PlannedCase result = Reducer(original, {}, fails, [] { return false; }).reduce();
+    ASSERT_TRUE(try_lower(result.c)) << source.token(index);
+    ASSERT_LE(complexity(result.c, result.plan), complexity(original.c, original.plan));
+  }
+}
+
+TEST(Reducer, ShrinksAnImageTogetherWithItsRegion) {
+  EXPECT_EQ(minima([](const Op& op, const Facts&) {
+              return op.is(op::fill_image) && op[field::x] > 0;
+            }),
+            std::set<std::string>{
+                "clcase 1\nimage id=i0 width=2\nfill-image image=i0 x=1 width=1\n"});
 }
 
 TEST(Reducer, StopsWhenTheBudgetIsSpent) {
