@@ -108,6 +108,19 @@ TEST(Images, OnlyAFormatWithARangeHasAColourBeyondIt) {
                    {"fill-image image=f width=1 colour=beyond", "no such colour"}});
 }
 
+TEST(Images, LaunchesShareAKernelThatLivesForOneCase) {
+  const std::string read = "kernel-read-image image=i buffer=b width=1;";
+  const Plan plan = image_plan("image id=i width=1; buffer id=b size=4;" + read + read);
+  int created = 0, released = 0;
+  for (const Step& step : plan.steps) {
+    if (const auto* get = std::get_if<step::GetKernel>(&step.action)) created += get->fresh ? 1 : 0;
+    if (const auto* call = std::get_if<step::Call>(&step.action))
+      released += call->function->name == "clReleaseKernel" ? 1 : 0;
+  }
+  EXPECT_EQ(created, 1);
+  EXPECT_EQ(released, 1);
+}
+
 TEST(Images, ACaseNeedsItsFormatToBeListed) {
   DeviceInfo device;
   const Needs needs = image_plan("image id=i width=1").needs;

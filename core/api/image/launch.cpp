@@ -21,16 +21,25 @@ constexpr std::array int4_members{CLSTRESS_MEMBER(cl_int4, s[0], Layout::integer
                                   CLSTRESS_MEMBER(cl_int4, s[3], Layout::integer)};
 constexpr Layout int4_layout{"cl_int4", int4_members};
 
+// The launches of one case share a kernel object, and those of different cases do not. Otherwise
+// what a driver remembers of an image or a sampler would fail a later case, which is costly to
+// trace.
+struct ImageKernel : Handle {
+  static constexpr const ObjectKind& object_kind = object::image_kernel;
+
+  KernelId kernel;
+};
+
 // Sets a kernel's arguments in order, and launches it.
 class ImageLaunch {
  public:
   // `forbidding` are the flags that go against the qualifier of its image.
   ImageLaunch(Model& m, const Op& op, const Program& program, const Image& image,
               cl_mem_flags forbidding)
-      : m_(m), kernel_(m.slot(object::kernel)) {
+      : m_(m) {
     Model::require(!image.format.is_srgb() || &program == &program::describe_image,
                    "a kernel's conversions of sRGB are not exact");
-    m.emit(step::GetKernel{kernel_, image_kernel(m, program, image), false, pixels_per_group});
+    find_or_create(image_kernel(m, program, image));
     m.need(need::group, pixels_per_group);
     m.need(need::local[0], pixels_per_group);
     const bool forbidden = (image.flags & forbidding) != 0;
@@ -40,6 +49,7 @@ class ImageLaunch {
     m.flaw(mistake::image_access, forbidden);
     Model::require(!forbidden || op[field::event] == 0, "this call ends at clSetKernelArg");
     set(sizeof(cl_mem), m.slots({image.slot}), forbidden ? m.mistake() : mistake::none);
+    if (forbidden) keep_kernel();
   }
 
   void set(u64 size, Arg value, const Mistake& made = mistake::none) {
@@ -68,17 +78,35 @@ class ImageLaunch {
     m_.plan.work += items_ * 256;
     m_.plan.work_items += items_ * 16;
     const u64 group = items_ == 0 ? 1 : pixels_per_group;
-    return command.enqueue(CLSTRESS_API(clEnqueueNDRangeKernel),
-                           {{Arg::slot, kernel_},
-                            1,
-                            Arg::null,
-                            m_.sizes({std::max((items_ + group - 1) / group * group, group)}),
-                            m_.sizes({group})});
+    const bool valid =
+        command.enqueue(CLSTRESS_API(clEnqueueNDRangeKernel),
+                        {{Arg::slot, kernel_},
+                         1,
+                         Arg::null,
+                         m_.sizes({std::max((items_ + group - 1) / group * group, group)}),
+                         m_.sizes({group})});
+    keep_kernel();
+    return valid;
   }
 
  private:
+  void find_or_create(KernelId wanted) {
+    m_.each<ImageKernel>([&](const ImageKernel& earlier) {
+      if (earlier.kernel == wanted) kernel_ = earlier.slot;
+    });
+    if (kernel_ != 0) return;
+    created_ = wanted;
+    kernel_ = m_.slot(object::image_kernel);
+    m_.emit(step::GetKernel{kernel_, wanted, true, pixels_per_group});
+  }
+  // Only once the model can no longer refuse the operation.
+  void keep_kernel() {
+    if (created_) m_.define<ImageKernel>(0, kernel_).kernel = *created_;
+  }
+
   Model& m_;
-  Slot kernel_;
+  Slot kernel_ = 0;
+  std::optional<KernelId> created_;
   u64 next_ = 0;
   u64 items_ = 0;  // 0: it has one, and moves no pixels
 };
@@ -291,6 +319,13 @@ constexpr auto kernel_move_fields = command_fields(
 constexpr auto kernel_query_fields = command_fields(field::image);
 
 }  // namespace
+
+constinit const ObjectKind object::image_kernel{
+    .name = "kernel",
+    .c_type = "cl_kernel ",
+    .own_prefix = "kernel",
+    .release = &CLSTRESS_API(clReleaseKernel),
+    .at_rest = [](Model& m, Handle& object) { m.release(object); }};
 
 constinit const ObjectKind object::image_report{.name = "report",
                                                 .c_type = "cl_mem ",
