@@ -114,7 +114,9 @@ class SystemTest(unittest.TestCase):
 
     def compile(self, source: Path, *options: str) -> Path:
         program = source.with_suffix("")
-        self.execute("cc", *options, "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program)
+        self.execute(
+            "cc", *options, "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program
+        )
         return program
 
     def workers(self) -> list[int]:

@@ -158,7 +158,9 @@ class Oracles(SystemTest):
             self.expect("unsupported", lines, opencl="1.2")
         self.expect("passed", BUFFER + "kernel-copy src=b dst=b size=64 dst-offset=64")
         self.expect("passed", "marker event=e; user-event id=u; marker wait=u; wait events=e")
-        pinned = "buffer id=p size=64 alloc=alloc; map id=m buffer=p size=64 mode=write blocking=yes;"
+        pinned = (
+            "buffer id=p size=64 alloc=alloc; map id=m buffer=p size=64 mode=write blocking=yes;"
+        )
         self.expect("passed", BUFFER + pinned + "read buffer=b size=60 skew=4 via=m")
 
     def test_a_buffer_may_be_too_large_before_opencl_3(self) -> None:

@@ -47,7 +47,14 @@ class Pocl(SystemTest):
         self.assertIn("device-side enqueue", device["properties"]["device-enqueue"]["skipped"])
 
     def test_reproducers_agree_with_the_executor(self) -> None:
-        counts = {"sequence": 25, "errors": 15, "ndrange": 3, "profile-read": 4, "image": 15, "image-kernel": 6}
+        counts = {
+            "sequence": 25,
+            "errors": 15,
+            "ndrange": 3,
+            "profile-read": 4,
+            "image": 15,
+            "image-kernel": 6,
+        }
         for name, count in counts.items():
             folder = self.dir / name
             folder.mkdir()

@@ -141,11 +141,9 @@ TEST(Reducer, EveryPassCopesWithSuccessAtAnyStep) {
 }
 
 TEST(Reducer, ShrinksAnImageTogetherWithItsRegion) {
-  EXPECT_EQ(minima([](const Op& op, const Facts&) {
-              return op.is(op::fill_image) && op[field::x] > 0;
-            }),
-            std::set<std::string>{
-                "clcase 1\nimage id=i0 width=2\nfill-image image=i0 x=1 width=1\n"});
+  EXPECT_EQ(
+      minima([](const Op& op, const Facts&) { return op.is(op::fill_image) && op[field::x] > 0; }),
+      std::set<std::string>{"clcase 1\nimage id=i0 width=2\nfill-image image=i0 x=1 width=1\n"});
 }
 
 TEST(Reducer, StopsWhenTheBudgetIsSpent) {
