@@ -121,8 +121,8 @@ bool propose_other_order(Composer& composer, Op& op) {
   const auto view_of = [&](const Image& image) -> std::optional<Format> {
     if (image.geometry != Geometry::plane || image.parent != 0 || image.given_row_pitch != 0)
       return std::nullopt;
-    for (u8 order = 0; order < channel_orders.size(); ++order) {
-      const Format view{order, image.format.channel_index};
+    for (std::size_t order = 0; order < channel_orders.size(); ++order) {
+      const Format view{static_cast<u8>(order), image.format.channel_index};
       if (view.is_other_order_of(image.format) &&
           lists(composer.device, {Geometry::plane, usage_of(image.flags), view}))
         return view;
@@ -270,7 +270,8 @@ bool draw_copy(Composer& composer, Op& op, const Image& src, const Image& dst,
     room[axis] = std::min(src.extent[axis], dst.extent[axis]);
   const bool apart = &src == &dst && !(composer.careless && op.is(op::copy_image));
   const u64 split = draw.below(src.type().axes);
-  if (apart && (room[split] /= 2) == 0) return false;
+  if (apart) room[split] /= 2;
+  if (room[split] == 0) return false;
   const Triple region = draw_region(draw, room, pixels);
   Triple from = draw_origin(draw, src.extent, region);
   Triple to = draw_origin(draw, dst.extent, region);

@@ -1,5 +1,7 @@
 #include "reports/prose.hpp"
 
+#include <bit>
+#include <cmath>
 #include <format>
 
 #include "core/schema/joined.hpp"
@@ -67,9 +69,8 @@ std::string duration_text(double seconds) {
 
 std::string bytes_text(u64 bytes) {
   constexpr auto units = words("bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  const int unit = (std::bit_width(bytes | 1) - 1) / 10;
+  const double amount = std::ldexp(static_cast<double>(bytes), -10 * unit);
   return std::format("{:.{}f} {}", amount, unit == 0 ? 0 : 1, units[unit]);
 }
 

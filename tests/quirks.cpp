@@ -90,7 +90,7 @@ void install_validation() {
   table.clEnqueueWriteBuffer = [](auto queue, auto buffer, auto blocking, auto offset, auto size,
                                   auto host, auto... rest) {
     if (setting("CLSTRESS_TOUCH_SOURCE")) {
-      auto* first = static_cast<volatile char*>(const_cast<void*>(host));
+      auto* first = const_cast<volatile char*>(static_cast<const char*>(host));
       *first = *first;
     }
     return real->clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, rest...);

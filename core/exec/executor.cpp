@@ -336,11 +336,10 @@ void Executor::perform(const step::Call& call) {
   judge(call.function->name, status, *call.mistake, call.leeway);
   if (gated) open_gate();
   if (call.function->enqueues && call.mistake == &mistake::none) ++commands_;
-  if (call.result != 0) c::expect_result(call.function->name.data(), status, result);
-  if (made != call.result) {
-    c::expect_result(call.mistake->of_wait_list ? "enqueue" : call.function->name.data(), status,
-                     variables_[made].value);
-  }
+  const char* name = call.function->name.data();  // a literal, so it ends in a NUL
+  if (call.result != 0) c::expect_result(name, status, result);
+  if (made != call.result)
+    c::expect_result(call.mistake->of_wait_list ? "enqueue" : name, status, variables_[made].value);
 }
 
 void Executor::perform(const step::Check& check) {

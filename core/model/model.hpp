@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <ranges>
 
 #include "core/case/case.hpp"
 #include "core/model/mistakes.hpp"
@@ -109,7 +110,8 @@ class Model {
   // Visits the objects of one type since the last checkpoint, released ones too.
   template <typename T, typename Visit>
   void each(Visit visit) {
-    for (std::size_t i = 0, count = current.size(); i < count; ++i) {
+    // By index, since a visit may define more.
+    for (const std::size_t i : std::views::iota(0UZ, current.size())) {
       if (T* object = as<T>(current[i])) visit(*object);
     }
   }

@@ -19,7 +19,7 @@ constexpr Requirement aligned_pixels{&capability::pixel_alignment, Requirement::
 const Requirement& extent_limit(Geometry geometry, u32 axis, bool refused) {
   static const auto all = [] {
     std::array<std::array<std::array<Requirement, 2>, 3>, image_types.size()> table{};
-    for (u8 type = 0; type < image_types.size(); ++type) {
+    for (std::size_t type = 0; type < image_types.size(); ++type) {
       for (u32 d = 0; d < image_types[type].axes; ++d) {
         const Capability* most = &capability::max_extent(static_cast<Geometry>(type), d);
         table[type][d] = {{{most, Requirement::at_least, "an image is past its limits"},
@@ -120,7 +120,7 @@ void Description::judge(Model& m, cl_mem_flags flags) const {
     m.need(need::listed_format, Listing{geometry, usage_of(flags), format}.member());
     return;
   }
-  for (u8 usage = 0; usage < usages.size(); ++usage)
+  for (std::size_t usage = 0; usage < usages.size(); ++usage)
     m.need(unlisted, Listing{geometry, static_cast<Usage>(usage), format}.member());
 }
 
