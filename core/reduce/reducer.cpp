@@ -122,7 +122,6 @@ bool Reducer::attempt(Case candidate) {
 PlannedCase Reducer::reduce(std::size_t suspect) && {
   try {
     if (suspect < best_.c.ops.size()) pass::keep_only(*this, suspect);
-    run_stage(*this, Pass::long_shot);
     for (int stage = Pass::cheap; stage <= (thrifty ? Pass::numbers : Pass::joint);) {
       const u64 before = improvements_;
       run_stage(*this, stage);

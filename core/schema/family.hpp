@@ -17,9 +17,9 @@ class Reduction;
 
 // Tries one kind of change everywhere in a failing case.
 struct Pass {
-  // Long shots are tried once, at the start. Each other stage runs only when those before it have
-  // nothing more to offer. The last may be quadratic.
-  enum Stage : u8 { long_shot, cheap, structural, numbers, joint };
+  // Each stage runs only when those before it have nothing more to offer. The last may be
+  // quadratic.
+  enum Stage : u8 { cheap, structural, numbers, joint };
   Stage stage;
   void (*run)(Reduction&);
 };

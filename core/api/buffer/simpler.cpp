@@ -132,30 +132,4 @@ void pass::mend_invalid_calls(Reduction& reducer) {
   }
 }
 
-void pass::read_explicitly(Reduction& reducer) {
-  const auto is_sparse = [](const Op& op) {
-    return op.is(op::buffer) && op[field::size] > largest_whole_read;
-  };
-  // The end of a case reads just the written part of a sparse buffer, so a bug in reading there
-  // looks like one in whatever wrote it.
-  for (std::size_t i = 0;
-       i < reducer.best().ops.size() && std::ranges::any_of(reducer.best().ops, is_sparse); ++i) {
-    const Facts facts = reducer.best_plan().facts[i];
-    const Op& command = reducer.best().ops[i];
-    const u64 target = command[command.kind->operand().object];
-    if (!facts.command || target == 0) continue;
-    reducer.attempt_edit([&](Case& c) {
-      const u64 offset = facts.offset % (largest_whole_read / 2);
-      c.ops[i] = Op(op::read, {{field::buffer, target},
-                               {field::offset, offset},
-                               {field::size, facts.size},
-                               {field::blocking, true}});
-      for (Op& op : c.ops) {
-        if (is_sparse(op))
-          op.set(field::size, offset + facts.size + 1).set(field::alloc, Alloc::copy);
-      }
-    });
-  }
-}
-
 }  // namespace clstress

@@ -23,8 +23,7 @@ constinit const Family family::event{
                  &mistake::terminated},
     .capabilities = {&capability::out_of_order, &capability::timer_resolution},
     .simpler_forms = {{Pass::structural, pass::use_simpler_waits},
-                      {Pass::structural, pass::hold_directly},
-                      {Pass::structural, pass::wait_on_the_host}},
+                      {Pass::structural, pass::hold_directly}},
     .checks = embedded::api_event_checks_hpp};
 
 }  // namespace clstress

@@ -52,24 +52,6 @@ void pass::use_simpler_waits(Reduction& reducer) {
   }
 }
 
-// A wait list may only be there to keep two commands from racing.
-void pass::wait_on_the_host(Reduction& reducer) {
-  const std::vector<Op>& ops = reducer.best().ops;
-  for (std::size_t i = 0; i < ops.size() && ops.size() <= short_case; ++i) {
-    const Id event = ops[i].id(field::event);
-    if (event == 0) continue;
-    for (const Id kept : {Id{0}, event}) {
-      if (reducer.attempt_edit([&](Case& c) {
-            for (Op& op : c.ops) std::erase(op.events, event);
-            c.ops[i].set(field::event, kept);
-            finish_after(c, i);
-          })) {
-        break;
-      }
-    }
-  }
-}
-
 // A command may only be passing a user event's hold on to the next, and the end of a case sets user
 // events in the order of their creation.
 void pass::hold_directly(Reduction& reducer) {

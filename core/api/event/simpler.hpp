@@ -13,7 +13,6 @@ bool attempt_settled(Reduction& reducer, std::size_t index, Case candidate);
 namespace pass {
 void use_simpler_waits(Reduction& reducer);
 void hold_directly(Reduction& reducer);
-void wait_on_the_host(Reduction& reducer);
 }  // namespace pass
 
 // Triage picks the moment for these two.

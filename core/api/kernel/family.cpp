@@ -36,9 +36,7 @@ constinit const Family family::kernel{
                      capability::max_local.data(), &capability::max_local[1],
                      &capability::max_local[2], &capability::doubles, &capability::non_uniform,
                      &capability::device_enqueue},
-    .simpler_forms = {{Pass::long_shot, pass::delete_launches},
-                      {Pass::joint, pass::drop_axes},
-                      {Pass::joint, pass::widen_elements}},
+    .simpler_forms = {{Pass::joint, pass::drop_axes}, {Pass::joint, pass::widen_elements}},
     .theories = {theory::range_is_wrong},
     .checks = embedded::api_kernel_checks_hpp};
 

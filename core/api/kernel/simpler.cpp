@@ -4,14 +4,6 @@
 
 namespace clstress {
 
-void pass::delete_launches(Reduction& reducer) {
-  reducer.attempt_edit([](Case& c) {
-    for (std::size_t i = c.ops.size(); i-- > 0;) {
-      if (c.ops[i].has(field::local)) erase_ops(c, i, 1, true);
-    }
-  });
-}
-
 // What matters about one axis may matter about any.
 void pass::drop_axes(Reduction& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {

@@ -5,8 +5,6 @@
 namespace clstress {
 
 namespace pass {
-// After a crash each step needs a new worker, and each launch a new build.
-void delete_launches(Reduction& reducer);
 void drop_axes(Reduction& reducer);
 void widen_elements(Reduction& reducer);
 }  // namespace pass
