@@ -133,6 +133,10 @@ class Planted(SystemTest):
         )
         self.assertEqual(name, "wrong-order:ran-early:map+unmap.wait+user-event")
 
+    def test_the_copy_that_ends_a_case_is_spelled_out(self) -> None:
+        _, *case = self.shrunk("copy-offset-crash", "buffer id=b size=1048577 host=write-only")
+        self.assertEqual(case, MINIMA["copy-offset-crash"].splitlines()[1:])
+
     def test_ways_to_a_complete_event_have_one_name(self) -> None:
         callback = "callback event=e on=submitted"
         ways = [

@@ -35,6 +35,15 @@ class Pocl(SystemTest):
                 self.execute(program, status=1, env=faults(fault))
                 self.execute(program)
 
+    def test_a_kernel_that_moves_pixels_shrinks_to_the_half_that_is_wrong(self) -> None:
+        image = "image id=i order=r channel=half width=2 style=finite"
+        case = self.write(
+            "a.clcase", f"clcase 1\n{image}\nkernel-move-pixels image=i dst-x=1 width=1"
+        )
+        self.assertRegex(
+            self.clstress("shrink", case, status=1).stdout, "kernel-(read|write)-image"
+        )
+
 
 @unittest.skipUnless(OCLGRIND["OCL_ICD_VENDORS"], "Oclgrind is not installed")
 class Oclgrind(SystemTest):

@@ -65,7 +65,7 @@ class Pocl(SystemTest):
                 if "FOUND  hang" not in verdict.stdout:
                     self.clstress("export", case, "-o", "repro.c")
                     self.execute(
-                        self.compile(self.dir / "repro.c", "-std=gnu99"),
+                        self.compile(self.dir / "repro.c", "-std=gnu11"),
                         status={0: 0, 1: 1, 3: 77}[verdict.returncode],
                     )
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "core/api/image/simpler.hpp"
 #include "core/case/text.hpp"
 #include "props/source.hpp"
 
@@ -119,6 +120,19 @@ TEST(Images, LaunchesShareAKernelThatLivesForOneCase) {
   }
   EXPECT_EQ(created, 1);
   EXPECT_EQ(released, 1);
+}
+
+TEST(Images, TheCopyThatEndsACaseIsSpelledOut) {
+  const Case c = parse_case("clcase 1\nimage id=i width=3 height=2 host=no-access", "f");
+  std::string offered;
+  EXPECT_TRUE(theory::final_pixel_copy_is_wrong(c, {FailureKind::wrong_data, "contents"},
+                                                [&](const PlannedCase& planned, FailureKind) {
+                                                  offered = format_case(planned.c);
+                                                  return true;
+                                                }));
+  EXPECT_EQ(offered,
+            "clcase 1\nimage id=i0 width=3 height=2\nbuffer id=b0 size=1048576 seed=1\n"
+            "image-to-buffer image=i0 buffer=b0 width=3 height=2\n");
 }
 
 TEST(Images, ACaseNeedsItsFormatToBeListed) {

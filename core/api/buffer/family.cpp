@@ -26,6 +26,7 @@ constinit const Family family::buffer{
                       {Pass::structural, pass::use_simpler_commands},
                       {Pass::structural, pass::settle_at_creation},
                       {Pass::joint, pass::simplify_rectangles}},
+    .theories = {theory::final_copy_is_wrong},
     .checks = embedded::api_buffer_checks_hpp};
 
 }  // namespace clstress

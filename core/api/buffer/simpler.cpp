@@ -75,6 +75,39 @@ void try_read_for_release(Reduction& reducer, std::size_t index) {
 
 }  // namespace
 
+bool offer_explicit_copies(const Case& c, const OpKind& creator, FailureKind expected,
+                           const Trial& trial,
+                           const std::function<void(Case&, const Op& source, Id to)>& copy_out) {
+  constexpr cl_mem_flags unreadable = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
+  for (std::size_t i = 0; i < c.ops.size(); ++i) {
+    const Op& source = c.ops[i];
+    if (!source.is(creator) || (host_choices[source[field::host]].flags & unreadable) == 0)
+      continue;
+    Case variant = c;
+    variant.ops[i].set(field::host, 0);
+    const Id to = highest_id(c) + 1;
+    variant.ops.push_back(Op(op::buffer, {{field::new_buffer, to},
+                                          {field::size, staging_bytes},
+                                          {field::seed, source[field::seed] + 1}}));
+    copy_out(variant, source, to);
+    if (offer(std::move(variant), expected, trial)) return true;
+  }
+  return false;
+}
+
+bool theory::final_copy_is_wrong(const Case& c, const Symptom& symptom, const Trial& trial) {
+  const auto copy_out = [](Case& variant, const Op& source, Id to) {
+    const u64 size = std::min(source[field::size], largest_whole_read);
+    for (u64 at = 0; at < size; at += staging_bytes) {
+      variant.ops.push_back(Op(op::copy, {{field::src, created_by(source)},
+                                          {field::dst, to},
+                                          {field::src_offset, at},
+                                          {field::size, std::min(size - at, staging_bytes)}}));
+    }
+  };
+  return offer_explicit_copies(c, op::buffer, symptom.kind, trial, copy_out);
+}
+
 void pass::use_simpler_commands(Reduction& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
     if (is_command(*reducer.best().ops[i].kind)) {

@@ -102,6 +102,7 @@ constinit const Family family::image{
                       {Pass::structural, pass::use_simpler_images},
                       {Pass::structural, pass::use_smaller_images},
                       {Pass::structural, pass::split_pixel_moves}},
+    .theories = {theory::final_pixel_copy_is_wrong},
     .checks = embedded::api_image_checks_hpp};
 
 }  // namespace clstress

@@ -1,5 +1,6 @@
 #include "core/api/image/simpler.hpp"
 
+#include "core/api/buffer/simpler.hpp"
 #include "core/api/image/image.hpp"
 
 namespace clstress {
@@ -116,6 +117,15 @@ bool attempt_type(Reduction& reducer, Id image, u64 type) {
 }
 
 }  // namespace
+
+bool theory::final_pixel_copy_is_wrong(const Case& c, const Symptom& symptom, const Trial& trial) {
+  const auto copy_out = [](Case& variant, const Op& source, Id to) {
+    Op copy(op::image_to_buffer, {{field::image, created_by(source)}, {field::buffer, to}});
+    for (const Field* axis : field::region) copy.set(*axis, source[*axis]);
+    variant.ops.push_back(copy);
+  };
+  return offer_explicit_copies(c, op::image, symptom.kind, trial, copy_out);
+}
 
 void pass::use_simpler_formats(Reduction& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {

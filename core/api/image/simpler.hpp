@@ -14,3 +14,7 @@ void use_smaller_images(Reduction& reducer);
 void split_pixel_moves(Reduction& reducer);
 
 }  // namespace clstress::pass
+
+namespace clstress::theory {
+bool final_pixel_copy_is_wrong(const Case& c, const Symptom& symptom, const Trial& trial);
+}
