@@ -9,7 +9,7 @@ namespace {
 
 // These mix the operations of all families.
 constexpr std::array mixed{
-    Property{"sequence", 12, {}, build_sequence},
+    Property{"sequence", 18, {}, build_sequence},
     Property{.name = "errors", .share = 9, .needs = {}, .build = build_errors, .risky = true}};
 
 }  // namespace
