@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("CLSTRESS_BUILD", ROOT / "build"))
 CLSTRESS = BUILD / "clstress"
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 POCL_KNOWN = ROOT / "corpus/known/pocl-3.1.txt"
+OCLGRIND = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_OCLGRIND_ICD", "")}
 HAS_FUZZ = (BUILD / "clstress-fuzz-sequence").exists()
 
 PASSING = "clcase 1\nbuffer id=b0 size=64\nfill buffer=b0 size=32 pattern=4 seed=1\n"
@@ -38,6 +39,11 @@ def mishap(**settings: str) -> dict[str, str]:
     """A driver that has no bug for a case to set off, but is slow, lost, leaking and so on."""
     layer = {"OPENCL_LAYERS": str(BUILD / "libclstress_mishaps.so")}
     return layer | {f"CLSTRESS_{name.upper()}": value for name, value in settings.items()}
+
+
+def oclgrind_checks(log: Path) -> dict[str, str]:
+    """Oclgrind, writing each race and stray access of a kernel to `log`."""
+    return OCLGRIND | {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
 
 
 def stacked(*envs: dict[str, str]) -> dict[str, str]:

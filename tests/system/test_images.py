@@ -1,11 +1,9 @@
 """Images and samplers, on drivers that have bugs of their own in them."""
 
-import os
 import unittest
 
-from support import POCL_KNOWN, ROOT, SystemTest, faults
+from support import OCLGRIND, POCL_KNOWN, ROOT, SystemTest, faults, oclgrind_checks
 
-OCLGRIND = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_OCLGRIND_ICD", "")}
 # The signature that each planted fault gets, beside PoCL's own bugs.
 SIGNATURES = {
     "image-read-full-rows-packed": "wrong-data:contents:read-image.row-pitch.height+image.height",
@@ -49,9 +47,8 @@ class Pocl(SystemTest):
 class Oclgrind(SystemTest):
     def test_our_kernels_have_no_race_and_stay_in_bounds(self) -> None:
         log = self.dir / "oclgrind.log"
-        checks = OCLGRIND | {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
         known = ROOT / "corpus/known/oclgrind-21.10.txt"
         run = ["run", "--only", "image-kernel", "--cases", 300, "--max-size", 1024, "--seed", 1]
-        self.clstress(*run, "--known", known, "--out", "out", env=checks)
+        self.clstress(*run, "--known", known, "--out", "out", env=oclgrind_checks(log))
         self.assertGreater(self.summary()["judged"], 250)
         self.assertEqual(log.read_text(), "")

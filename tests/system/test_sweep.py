@@ -4,10 +4,9 @@ import json
 import os
 import unittest
 
-from support import BUILD, ROOT, SystemTest
+from support import BUILD, OCLGRIND, ROOT, SystemTest, oclgrind_checks
 
 INTEL = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_INTEL_ICD", "")}
-OCLGRIND = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_OCLGRIND_ICD", "")}
 TYPED = "write,map-write,fill,profile-write,profile-read"
 NO_IMAGES = TYPED + ",ndrange,device-enqueue"
 
@@ -97,8 +96,7 @@ class Intel(SystemTest):
 class Oclgrind(SystemTest):
     def test_our_kernels_have_no_race_and_stay_in_bounds(self) -> None:
         log = self.dir / "oclgrind.log"
-        checks = OCLGRIND | {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)}
         sweep = ["sweep", "--only", NO_IMAGES, "--elements", 19, "--shard", "1/7"]
-        self.clstress(*sweep, "--out", "out", env=checks)
+        self.clstress(*sweep, "--out", "out", env=oclgrind_checks(log))
         self.assertGreater(self.summary()["properties"]["ndrange"]["cases"], 0)
         self.assertEqual(log.read_text(), "")
