@@ -51,9 +51,10 @@ struct Memory : Handle {
   Fidelity fidelity;       // of whatever is read or written through it
   std::vector<Slot> destructors{};
 
-  [[nodiscard]] bool host_reads() const {
-    return (flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
+  static bool host_reads(cl_mem_flags with) {
+    return (with & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
   }
+  [[nodiscard]] bool host_reads() const { return host_reads(flags); }
   [[nodiscard]] bool host_writes() const {
     return (flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0;
   }

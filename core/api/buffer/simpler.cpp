@@ -78,10 +78,9 @@ void try_read_for_release(Reduction& reducer, std::size_t index) {
 bool offer_explicit_copies(const Case& c, const OpKind& creator, FailureKind expected,
                            const Trial& trial,
                            const std::function<void(Case&, const Op& source, Id to)>& copy_out) {
-  constexpr cl_mem_flags unreadable = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS;
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& source = c.ops[i];
-    if (!source.is(creator) || (host_choices[source[field::host]].flags & unreadable) == 0)
+    if (!source.is(creator) || Memory::host_reads(host_choices[source[field::host]].flags))
       continue;
     Case variant = c;
     variant.ops[i].set(field::host, 0);

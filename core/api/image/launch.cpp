@@ -4,7 +4,7 @@
 
 #include "core/api/image/checks.hpp"
 #include "core/api/image/programs.hpp"
-#include "core/api/kernel/kernel.hpp"
+#include "core/api/kernel/stock_kernel.hpp"
 
 namespace clstress {
 namespace {
@@ -20,15 +20,6 @@ constexpr std::array int4_members{CLSTRESS_MEMBER(cl_int4, s[0], Layout::integer
                                   CLSTRESS_MEMBER(cl_int4, s[2], Layout::integer),
                                   CLSTRESS_MEMBER(cl_int4, s[3], Layout::integer)};
 constexpr Layout int4_layout{"cl_int4", int4_members};
-
-// The launches of one case share a kernel object, and those of different cases do not. Otherwise
-// what a driver remembers of an image or a sampler would fail a later case, which is costly to
-// trace.
-struct ImageKernel : Handle {
-  static constexpr const ObjectKind& object_kind = object::image_kernel;
-
-  KernelId kernel;
-};
 
 // Sets a kernel's arguments in order, and launches it.
 class ImageLaunch {
@@ -90,23 +81,20 @@ class ImageLaunch {
   }
 
  private:
+  // A kernel object serves one case only. Otherwise what a driver remembers of an image or a
+  // sampler would fail a later case, which is costly to trace.
   void find_or_create(KernelId wanted) {
-    m_.each<ImageKernel>([&](const ImageKernel& earlier) {
-      if (earlier.kernel == wanted) kernel_ = earlier.slot;
-    });
-    if (kernel_ != 0) return;
-    created_ = wanted;
-    kernel_ = m_.slot(object::image_kernel);
-    m_.emit(step::GetKernel{kernel_, wanted, true, pixels_per_group});
-  }
-  // Only once the model can no longer refuse the operation.
-  void keep_kernel() {
-    if (created_) m_.define<ImageKernel>(0, kernel_).kernel = *created_;
+    id_ = wanted;
+    const StockKernel* earlier = StockKernel::find(m_, id_);
+    kernel_ = earlier != nullptr ? earlier->slot : m_.slot(object::kernel);
+    if (earlier == nullptr) m_.emit(step::GetKernel{kernel_, id_, true, pixels_per_group});
   }
 
+  void keep_kernel() { StockKernel::keep(m_, id_, kernel_, true); }
+
   Model& m_;
+  KernelId id_;
   Slot kernel_ = 0;
-  std::optional<KernelId> created_;
   u64 next_ = 0;
   u64 items_ = 0;  // 0: it has one, and moves no pixels
 };
@@ -319,13 +307,6 @@ constexpr auto kernel_move_fields = command_fields(
 constexpr auto kernel_query_fields = command_fields(field::image);
 
 }  // namespace
-
-constinit const ObjectKind object::image_kernel{
-    .name = "kernel",
-    .c_type = "cl_kernel ",
-    .own_prefix = "kernel",
-    .release = &CLSTRESS_API(clReleaseKernel),
-    .at_rest = [](Model& m, Handle& object) { m.release(object); }};
 
 constinit const ObjectKind object::image_report{.name = "report",
                                                 .c_type = "cl_mem ",

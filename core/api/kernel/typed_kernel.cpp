@@ -3,6 +3,7 @@
 
 #include "core/api/kernel/kernel.hpp"
 #include "core/api/kernel/programs.hpp"
+#include "core/api/kernel/stock_kernel.hpp"
 #include "core/model/command.hpp"
 
 namespace clstress {
@@ -10,22 +11,6 @@ namespace {
 
 constexpr Requirement double_precision{&capability::doubles, Requirement::at_least,
                                        "it has no double precision"};
-
-// One of the worker's kernel objects, and the arguments that this case has given it.
-struct SharedKernel : Handle {
-  static constexpr const ObjectKind& object_kind = object::kernel;
-
-  KernelId kernel;
-  std::vector<u64> arguments;
-};
-
-SharedKernel* find_shared(Model& m, KernelId kernel) {
-  for (Handle* object : std::views::reverse(m.current)) {
-    auto* shared = Model::as<SharedKernel>(object);
-    if (shared != nullptr && shared->kernel == kernel) return shared;
-  }
-  return nullptr;
-}
 
 struct Argument {
   u64 size;
@@ -85,7 +70,7 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
     m.call(CLSTRESS_API(clSetKernelArg), {{Arg::slot, slot}, index, argument.size, argument.value},
            0, made);
   };
-  SharedKernel* shared = find_shared(m, kernel);
+  StockKernel* shared = StockKernel::find(m, kernel);
   if (m.inject(mistake::argument_index) || m.inject(mistake::argument_size)) {
     const Mistake& made = m.mistake();
     Model::require(op[field::event] == 0 && !fresh, "this call ends at clSetKernelArg");
@@ -118,9 +103,7 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
     m.release(slot);
     return;
   }
-  if (shared == nullptr) shared = &m.define<SharedKernel>(0, slot);
-  shared->kernel = kernel;
-  shared->arguments = std::move(identities);
+  StockKernel::keep(m, kernel, slot, false).arguments = std::move(identities);
 }
 
 void lower_kernel_copy(Model& m, const Op& op) {
@@ -156,6 +139,10 @@ void lower_kernel_store(Model& m, const Op& op) {
          {{type.argument_size(), m.bytes(value, type.argument_size()), identity}});
 }
 
+void release_if_created(Model& m, Handle& kernel) {
+  if (static_cast<const StockKernel&>(kernel).created) m.release(kernel);
+}
+
 u64 element_size(const Op& op) { return element_types[op[field::type]].size(); }
 
 constexpr auto kernel_copy_fields =
@@ -170,7 +157,8 @@ constexpr auto store_fields =
 constinit const ObjectKind object::kernel{.name = "kernel",
                                           .c_type = "cl_kernel ",
                                           .own_prefix = "kernel",
-                                          .release = &CLSTRESS_API(clReleaseKernel)};
+                                          .release = &CLSTRESS_API(clReleaseKernel),
+                                          .at_rest = release_if_created};
 
 constinit const OpKind op::kernel_store = checked({.name = "kernel-store",
                                                    .rank = 2000,
