@@ -178,7 +178,7 @@ PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {
   }
   if (builder.model.storages.empty()) composer.set_scene();
   for (u64 more = draw.below(3); more > 0; --more) composer.step(composer.pick_kind());
-  if (settings_.invalid_calls && !has_invalid) add_invalid_call(builder, composer);
+  if (settings_.invalid_calls && !has_invalid) add_invalid_call(composer);
   if (!settings_.invalid_calls && draw.one_in(8)) composer.inspect();
   return std::move(builder).finish();
 }

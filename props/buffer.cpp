@@ -200,17 +200,6 @@ void off_the_alignment(Builder& builder, Op& op) {
       .set(field::size, 1);
 }
 
-void over_a_write_map(Builder& builder, Op& op) {
-  op.set(field::mode, builder.draw.between(1, 3));
-  Op first = op;
-  first.set(field::invalid, mistake::none)
-      .set(field::new_mapping, builder.new_id())
-      .set(field::event, 0);
-  const Extent part = builder.draw.extent(op[field::size]);
-  first.set(field::offset, op[field::offset] + part.offset).set(field::size, part.size);
-  builder.try_add(first.set(field::mode, builder.draw.between(1, 3)).set(field::blocking, true));
-}
-
 // The usual way to fast transfers: a buffer in host memory, which stays mapped.
 void map_a_pinned_buffer(Composer& composer) {
   Builder& builder = composer.builder;

@@ -6,49 +6,113 @@
 namespace clstress {
 namespace {
 
+void with_a_wait_list(Builder& builder, Op& op) {
+  if (!op.events.empty()) return;
+  const Id event = builder.new_id();
+  if (builder.try_add(Op(op::marker, {{field::event, event}}))) op.events = {event};
+}
+
 constexpr auto in_any_command = std::to_array<Injection>({{&mistake::null_buffer},
                                                           {&mistake::null_pointer},
-                                                          {&mistake::wait_count},
+                                                          {&mistake::wait_count, with_a_wait_list},
                                                           {&mistake::wait_null},
                                                           {&mistake::wait_entry}});
 
-// Each mistake is as likely as any other. Those of any command have no generator.
-std::pair<Injection, const Generator*> pick_injection(Draw& draw) {
-  static const auto all = [] {
-    std::vector<std::pair<Injection, const Generator*>> found;
-    found.reserve(in_any_command.size());
-    for (const Injection& injection : in_any_command) found.emplace_back(injection, nullptr);
-    for (const Generator* generator : op_generators()) {
-      for (const Injection& injection : generator->injections)
-        found.emplace_back(injection, generator);
-    }
-    return found;
-  }();
-  return draw.pick(all);
-}
-
-const Generator& pick_fallible(Draw& draw) {
-  static const std::vector<u32> weights = [] {
-    std::vector<u32> all(op_generators().size());
-    std::ranges::transform(op_generators(), all.begin(), &Generator::fallibility);
-    return all;
-  }();
+const Generator& pick_generator(Draw& draw, u32 (*weight)(const Generator&)) {
+  std::vector<u32> weights;
+  weights.reserve(op_generators().size());
+  for (const Generator* generator : op_generators()) weights.push_back(weight(*generator));
   return *op_generators()[draw.weighted(weights)];
 }
 
-bool add_injected(Builder& builder, Composer& composer) {
-  auto [injection, generator] = pick_injection(builder.draw);
-  while (generator == nullptr) {
-    generator = builder.draw.pick(op_generators());
-    if (!is_command(*generator->kind) || !composer.device_runs(*generator)) generator = nullptr;
-  }
-  if (generator->only_with != nullptr) composer.step(*generator->only_with);
-  std::optional<Op> op = composer.propose(*generator->kind);
+// A call of that kind, after whatever objects it needs.
+std::optional<Op> propose_with_objects(Composer& composer, const Generator& generator,
+                                       bool careless) {
+  if (!composer.device_runs(generator)) return std::nullopt;
+  if (generator.prepare == nullptr && generator.only_with != nullptr)
+    composer.step(*generator.only_with);
+  composer.careless = careless;
+  if (generator.prepare != nullptr) generator.prepare(composer);
+  std::optional<Op> proposal = composer.propose(*generator.kind);
+  composer.careless = false;
+  return proposal;
+}
+
+bool add_injected(Composer& composer, const Generator& generator, const Injection& injection) {
+  Builder& builder = composer.builder;
+  std::optional<Op> op = propose_with_objects(composer, generator, false);
   if (!op) return false;
   op->set(field::invalid, *injection.mistake);
   if (builder.draw.one_in(2)) op->set_if_present(&field::event, 0);
   if (injection.fit != nullptr) injection.fit(builder, *op);
   return builder.try_add(*op);
+}
+
+// Declares the mistake of an operation that has exactly one. Returns whether it has.
+bool declare_mistake(Builder& builder, Op& op) {
+  // No operation can have this mistake, so the model names the real one, and adds nothing yet.
+  op.set(field::invalid, mistake::terminated);
+  if (builder.draw.one_in(2)) op.set_if_present(&field::event, 0);
+  try {
+    builder.model.apply(op);
+  } catch (const Illegal& illegal) {
+    if (illegal.mistake != nullptr) op.set(field::invalid, *illegal.mistake);
+    return illegal.mistake != nullptr;
+  }
+  throw std::logic_error("the model accepted an impossible mistake");
+}
+
+// Ends a range of a buffer a little past that buffer, where the parent of a view may still go on.
+void overshoot(Builder& builder, Op& op) {
+  const Operand& operand = op.kind->source.object != nullptr && builder.draw.one_in(2)
+                               ? op.kind->source
+                               : op.kind->operand();
+  const Buffer* buffer = builder.model.find<Buffer>(static_cast<Id>(op[operand.object]));
+  const u64 size = op[op.kind->size];
+  if (buffer == nullptr || operand.offset == nullptr || size == 0 || size > buffer->size) return;
+  op.set(*operand.offset, (buffer->size - size) / op.unit() * op.unit() +
+                              builder.draw.edge(1, size / op.unit()) * op.unit());
+}
+
+// Most changes of a value put the call out of range. So several are tried, and each mistake that
+// they make is as likely as any other.
+bool add_distorted(Composer& composer, const Generator& generator) {
+  constexpr int distortions_to_try = 24;
+  Builder& builder = composer.builder;
+  std::optional<Op> proposal = propose_with_objects(composer, generator, true);
+  std::vector<Op> distinct;
+  for (int tries = 0; tries < distortions_to_try; ++tries) {
+    // A careless proposal may be wrong already, and a call must have just one mistake.
+    if (tries == distortions_to_try / 3) proposal = composer.propose(*generator.kind);
+    if (!proposal) continue;
+    Op op = *proposal;
+    if (tries > 0) (builder.draw.one_in(8) ? overshoot : distort)(builder, op);
+    const auto same_mistake = [&](const Op& other) { return &other.mistake() == &op.mistake(); };
+    if (declare_mistake(builder, op) && std::ranges::none_of(distinct, same_mistake))
+      distinct.push_back(std::move(op));
+  }
+  return !distinct.empty() && builder.try_add(builder.draw.pick(distinct));
+}
+
+// Some drivers check each call's arguments with code of its own, so every pair of a call and a
+// mistake should come up within a few thousand cases.
+bool try_invalid_call(Composer& composer) {
+  Draw& draw = composer.draw;
+  switch (draw.weighted({12, 3, 1})) {
+    case 0:
+      return add_distorted(
+          composer, pick_generator(draw, [](const Generator& one) { return one.fallibility; }));
+    case 1: {
+      const Generator& command =
+          pick_generator(draw, [](const Generator& one) { return u32{is_command(*one.kind)}; });
+      return add_injected(composer, command, draw.pick(in_any_command));
+    }
+    default: {
+      const Generator& generator = pick_generator(
+          draw, [](const Generator& one) { return static_cast<u32>(one.injections.size()); });
+      return add_injected(composer, generator, draw.pick(std::span(generator.injections)));
+    }
+  }
 }
 
 }  // namespace
@@ -77,37 +141,13 @@ void distort(Builder& builder, Op& op) {
 }
 
 bool add_as_invalid(Builder& builder, Op op) {
-  // No operation can have this mistake, so the model names the real one, and adds nothing yet.
-  op.set(field::invalid, mistake::terminated);
-  if (builder.draw.one_in(2)) op.set_if_present(&field::event, 0);
-  try {
-    builder.model.apply(op);
-  } catch (const Illegal& illegal) {
-    return illegal.mistake != nullptr && builder.try_add(op.set(field::invalid, *illegal.mistake));
-  }
-  throw std::logic_error("the model accepted an impossible mistake");
+  return declare_mistake(builder, op) && builder.try_add(op);
 }
 
-bool add_invalid_call(Builder& builder, Composer& composer) {
-  Draw& draw = builder.draw;
+bool add_invalid_call(Composer& composer) {
   constexpr int kinds_to_try = 8;
-  constexpr int distortions_to_try = 8;
   for (int round = 0; round < kinds_to_try; ++round) {
-    if (draw.one_in(4)) {
-      if (add_injected(builder, composer)) return true;
-      continue;
-    }
-    const Generator& generator = pick_fallible(draw);
-    if (!composer.device_runs(generator)) continue;
-    composer.careless = true;
-    if (generator.prepare != nullptr) generator.prepare(composer);
-    const std::optional<Op> proposal = composer.propose(*generator.kind);
-    composer.careless = false;
-    for (int tries = 0; proposal && tries < distortions_to_try; ++tries) {
-      Op op = *proposal;
-      if (tries > 0 || draw.one_in(3)) distort(builder, op);
-      if (add_as_invalid(builder, op)) return true;
-    }
+    if (try_invalid_call(composer)) return true;
   }
   return false;
 }
@@ -149,7 +189,7 @@ void build_errors(Builder& builder) {
     return;
   }
   if (builder.model.held.empty() && draw.one_in(2)) composer.step(op::wait);
-  add_invalid_call(builder, composer);
+  add_invalid_call(composer);
   // A refused call must leave the queue in working order.
   for (u64 n = draw.below(3); n > 0; --n) composer.step(composer.pick_kind());
 }

@@ -5,7 +5,7 @@
 namespace clstress {
 
 // Adds one call that has exactly one thing wrong with it, if one can be found.
-bool add_invalid_call(Builder& builder, Composer& composer);
+bool add_invalid_call(Composer& composer);
 // Ends the case with a user event that fails.
 void add_failed_event(Builder& builder, Composer& composer);
 

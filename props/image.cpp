@@ -194,8 +194,9 @@ bool propose_image_transfer(Composer& composer, Op& op) {
 bool propose_copy_image(Composer& composer, Op& op) {
   const Image* dst = pick_image(composer, true, any_image);
   if (dst == nullptr) return false;
+  const bool any_format = composer.careless && composer.draw.one_in(4);
   const Image* src = pick_source<Image>(composer, *dst, [&](const Image& image) {
-    return (composer.careless || image.format == dst->format) &&
+    return (any_format || image.format == dst->format) &&
            (&image == dst || image.storage != dst->storage);
   });
   if (src == nullptr) return false;
@@ -270,9 +271,18 @@ void without_pitches(Builder& /*builder*/, Op& op) {
 void ensure_an_image(Composer& composer) {
   if (composer.careless || composer.pick<Image>() == nullptr) {
     const bool careless = std::exchange(composer.careless, false);
-    composer.step(composer.draw.one_in(4) ? op::image_over : op::image);
+    // Flags are what several mistakes go against.
+    const u64 flags =
+        std::exchange(composer.swarm.odds.flags, careless ? 40 : composer.swarm.odds.flags);
+    if (!composer.draw.one_in(3) || !composer.step(op::image_over)) composer.step(op::image);
+    composer.swarm.odds.flags = flags;
     composer.careless = careless;
   }
+}
+
+void ensure_two_images(Composer& composer) {
+  ensure_an_image(composer);
+  ensure_an_image(composer);
 }
 
 void create_images(Composer& composer) {
@@ -313,12 +323,13 @@ void build_image(Builder& builder) {
 }
 
 constexpr Generator on_images(const OpKind& kind, u32 weight, u32 percent_on,
-                              bool (*propose)(Composer&, Op&), u32 fallibility = 0) {
+                              bool (*propose)(Composer&, Op&), u32 fallibility = 0,
+                              void (*prepare)(Composer&) = ensure_an_image) {
   return {.kind = &kind,
           .weight = weight,
           .percent_on = percent_on,
           .propose = propose,
-          .prepare = ensure_an_image,
+          .prepare = prepare,
           .only_with = &op::image,
           .needs = &capability::images,
           .fallibility = fallibility};
@@ -363,7 +374,7 @@ constinit const Generators generators::image{
             on_images(op::fill_image, 10, 65, propose_fill_image, 2),
             on_images(op::write_image, 10, 65, propose_image_transfer, 2),
             on_images(op::read_image, 10, 65, propose_image_transfer, 2),
-            on_images(op::copy_image, 10, 65, propose_copy_image, 2),
+            on_images(op::copy_image, 10, 65, propose_copy_image, 4, ensure_two_images),
             on_images(op::image_to_buffer, 8, 55, propose_with_buffer, 2),
             on_images(op::buffer_to_image, 8, 55, propose_with_buffer, 2),
             {.kind = &op::map_image,
@@ -374,7 +385,8 @@ constinit const Generators generators::image{
              .follow_up = unmap_soon,
              .only_with = &op::image,
              .needs = &capability::images,
-             .fallibility = 2},
+             .fallibility = 2,
+             .injections = {{&mistake::overlapping_maps, over_a_write_map}}},
             launching(on_images(op::kernel_read_image, 8, 50, propose_image_launch, 1)),
             launching(on_images(op::kernel_write_image, 6, 50, propose_image_launch)),
             launching(on_images(op::kernel_move_pixels, 4, 40, propose_image_launch)),

@@ -6,7 +6,7 @@ namespace {
 // A driver checks each axis on its own, and a changed value seldom leaves the image by a little.
 void maybe_overshoot(Composer& composer, Op& op, const Image& image, const field::Axes& origin) {
   Draw& draw = composer.draw;
-  if (!composer.careless || !draw.one_in(3)) return;
+  if (!composer.careless || !draw.one_in(2)) return;
   const u64 axis = draw.below(image.type().axes);
   const u64 length = op[*field::region[axis]];
   op.set(*origin[axis], image.extent[axis] - length + draw.edge(1, length));

@@ -52,6 +52,18 @@ void unmap_soon(Composer& composer, const Op& /*map*/) {
   if (composer.draw.percent(60)) composer.step(op::unmap);
 }
 
+void over_a_write_map(Builder& builder, Op& op) {
+  op.set(field::mode, builder.draw.between(1, 3));
+  Op first = op;
+  first.set(field::invalid, mistake::none)
+      .set(field::new_mapping, builder.new_id())
+      .set(field::event, 0);
+  const Field& offset = *op.kind->operand().offset;
+  const Extent part = builder.draw.extent(op[op.kind->size]);
+  first.set(offset, op[offset] + part.offset).set(*op.kind->size, part.size);
+  builder.try_add(first.set(field::mode, builder.draw.between(1, 3)).set(field::blocking, true));
+}
+
 void draw_access(Composer& composer, Op& op, u64 kernel_percent) {
   Draw& draw = composer.draw;
   if (draw.percent(kernel_percent)) op.set(field::access, draw.between(1, 3));

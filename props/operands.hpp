@@ -37,6 +37,8 @@ void draw_host_memory(Composer& composer, Op& op, u64 size);
 bool draw_mapping(Composer& composer, Op& op, const Memory& memory);
 // An open mapping locks its memory, so most are soon closed.
 void unmap_soon(Composer& composer, const Op& map);
+// Makes it a map for writing, after another of some of the same bytes.
+void over_a_write_map(Builder& builder, Op& op);
 
 // Draws the `access` and `host` fields.
 void draw_access(Composer& composer, Op& op, u64 kernel_percent);

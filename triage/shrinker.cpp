@@ -131,8 +131,9 @@ bool Shrinker::proves_common(Specimen& specimen) {
 void Shrinker::settle(Specimen& specimen) {
   Specimen whole = specimen;
   for (bool always_fresh = false;;) {
-    // A race is costly to shrink, and its cause is not.
-    if (specimen.attempts > 1) finds_race(specimen);
+    // A race is costly to shrink, as is the damage that an invalid command does. Their cause is
+    // not.
+    if (specimen.attempts > 1 || has_invalid_call(specimen.planned.c)) finds_race(specimen);
     shorten(specimen, always_fresh);
     if (proves_common(specimen)) reduce(specimen, {.always_fresh = always_fresh});
     PlannedCase effect = specimen.planned;

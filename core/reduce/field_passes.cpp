@@ -226,8 +226,11 @@ void pass::lower_numbers_together(Reduction& reducer) {
 
     for (const Place& second : all) {
       if (&second == &first) continue;
-      // A range that must reach the end of its buffer shrinks only with the buffer.
-      const bool related = first.op == second.op || first.field == &field::size;
+      // A range that must reach the end of its buffer shrinks only with the buffer, and two that
+      // must overlap move only together.
+      const bool both_offsets =
+          first.field->type == FieldType::offset && second.field->type == FieldType::offset;
+      const bool related = first.op == second.op || first.field == &field::size || both_offsets;
       const std::array pair{first, second};
       if (&first < &second && related && !reset(reducer, pair)) lower_group(reducer, pair);
       if (first.op == second.op) shift(reducer, first, second);

@@ -38,32 +38,35 @@ void run_stage(Reduction& reducer, int stage) {
 // Of the values that make a sum wrap, SIZE_MAX is the simplest.
 u64 rank(u64 value) { return value >> 63 == 0 ? value : ~value | u64{1} << 63; }
 
+// What complexity() counts, before it lists the values.
+// Usual operations count for less than others: two plain buffers are simpler than one that is
+// both source and destination. Those that the end of a case implies count for less still.
+enum Measure : u8 {
+  mistaken,
+  sparse_memory,
+  telling_operations,
+  kinds,
+  related,
+  usual,
+  settings,
+  choices_made,
+  late_fields,
+  implied,
+  disorder,
+  measures
+};
+
 }  // namespace
 
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
-  // Usual operations count for less than others: two plain buffers are simpler than one that is
-  // both source and destination. Those that the end of a case implies count for less still.
-  enum : u8 {
-    mistaken,
-    sparse_memory,
-    operations,
-    kinds,
-    relations,
-    usual,
-    settings,
-    words,
-    late_fields,
-    implied,
-    disorder,
-    totals
-  };
-  std::vector<u64> key(totals);
+  std::vector<u64> key(measures);
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
-    const u8 counted = std::array{operations, usual, implied}[static_cast<u8>(op.kind->standing)];
+    const u8 counted =
+        std::array{telling_operations, usual, implied}[static_cast<u8>(op.kind->standing)];
     ++key[counted];
-    if (counted == operations) key[kinds] += op_index(*op.kind);
-    key[relations] += std::popcount(plan.facts[i].relations);
+    if (counted == telling_operations) key[kinds] += op_index(*op.kind);
+    key[related] += std::popcount(plan.facts[i].relations);
     key[mistaken] += op[field::invalid];
     key[sparse_memory] += plan.facts[i].sparse ? 1 : 0;
     key[settings] += op.events.size();
@@ -71,7 +74,7 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
     op.each([&](const Field& field, u64 value) {
       const bool counts = field.type != FieldType::seed && !field.required;
       if (counts && value != field.simplest) ++key[settings];
-      if (field.type == FieldType::choice) key[words] += value;
+      if (field.type == FieldType::choice) key[choices_made] += value;
       // An origin is simplest in x, and a region in rows.
       if (counts && field.is_number() && value != field.simplest)
         key[late_fields] += static_cast<u64>(op.kind->position(field));
@@ -111,19 +114,29 @@ bool Reducer::attempt(Case candidate) {
   if (plan->work > std::max(4 * best_.plan.work, cheap_work)) return false;
   std::vector<u64> key = complexity(candidate, *plan);
   if (key >= complexity_) return false;
+  // Numbers that depend on each other, as where a product wraps, can go on falling for minutes.
+  // Those of an invalid call describe no bug, and each step costs a worker.
+  const bool numbers_only =
+      std::ranges::equal(std::span(key).first(measures), std::span(complexity_).first(measures));
+  if (numbers_only && number_steps_ >= (has_invalid_call(candidate) ? 24 : 400)) return false;
   if (!tried_.insert(std::hash<std::string>()(format_case(candidate))).second) return false;
   if (!still_fails_(candidate, *plan)) return false;
   best_ = {std::move(candidate), std::move(*plan)};
   complexity_ = std::move(key);
   ++improvements_;
+  number_steps_ += numbers_only ? 1 : 0;
   return true;
 }
 
 PlannedCase Reducer::reduce(std::size_t suspect) && {
   try {
     if (suspect < best_.c.ops.size()) pass::keep_only(*this, suspect);
-    for (int stage = Pass::cheap; stage <= (thrifty ? Pass::numbers : Pass::joint);) {
+    // Two numbers that must stay close would otherwise take turns, a step at a time.
+    constexpr int rounds_one_by_one = 3;
+    for (int stage = Pass::cheap, rounds = 0; stage <= (thrifty ? Pass::numbers : Pass::joint);) {
       const u64 before = improvements_;
+      if (stage == Pass::numbers && ++rounds > rounds_one_by_one)
+        pass::lower_numbers_together(*this);
       run_stage(*this, stage);
       stage = improvements_ == before ? stage + 1 : Pass::cheap;
     }

@@ -137,6 +137,20 @@ TEST(Property, GeneratorsReachEveryOperationAndMistake) {
   EXPECT_EQ(missing, (std::set<std::string_view>{"checkpoint", "terminated"}));
 }
 
+TEST(Property, FewCasesMakeMostMistakesOfEveryCall) {
+  Source source({{property_index("errors")}}, capable_device());
+  std::set<std::pair<const OpKind*, const Mistake*>> made;
+  std::size_t made_early = 0;
+  for (u64 i = 0; i < 30'000; ++i) {
+    for (const Op& op : source.make(i).c.ops) {
+      if (op.is_invalid()) made.emplace(op.kind, &op.mistake());
+    }
+    if (i == 3000) made_early = made.size();
+  }
+  EXPECT_GT(made.size(), 200);
+  EXPECT_GE(made_early, made.size() * 9 / 10);
+}
+
 TEST(Property, GeneratorsKeepWithinGlobalMemory) {
   DeviceInfo device = capable_device();
   device.set(capability::global_memory, 16 * MiB);

@@ -51,6 +51,20 @@ TEST(Reducer, FindsAThreshold) {
                 "clcase 1\nbuffer id=b0 size=1008\nfill buffer=b0 size=1008 pattern=8\n"});
 }
 
+TEST(Reducer, MovesRangesThatMustOverlapTogether) {
+  const auto overlap = [](const Case& c, const Plan&) { return has_invalid_call(c); };
+  u64 executions = 0;
+  const PlannedCase minimal =
+      Reducer(parse_planned(
+                  "clcase 1\nbuffer id=b0 size=65536\n"
+                  "map id=m0 buffer=b0 offset=32768 size=1 mode=write blocking=yes\n"
+                  "map id=m1 buffer=b0 offset=32767 size=2 mode=write invalid=overlapping-maps\n",
+                  "case"),
+              {}, overlap, [&] { return ++executions > 20'000; })
+          .reduce();
+  EXPECT_EQ(minimal.c.ops.front()[field::size], 1) << format_case(minimal.c);
+}
+
 TEST(Reducer, ShrinksARangeTogetherWithItsBuffer) {
   EXPECT_EQ(
       minima([](const Op& op, const Facts& facts) {
