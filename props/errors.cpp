@@ -74,6 +74,11 @@ void overshoot(Builder& builder, Op& op) {
                               builder.draw.edge(1, size / op.unit()) * op.unit());
 }
 
+// A check that holds for small numbers may overflow on large ones, so those are a mistake apart.
+std::pair<const Mistake*, bool> class_of_mistake(const Op& op) {
+  return {&op.mistake(), std::ranges::max(op.values) >= 4 * GiB};
+}
+
 // Most changes of a value put the call out of range. So several are tried, and each mistake that
 // they make is as likely as any other.
 bool add_distorted(Composer& composer, const Generator& generator) {
@@ -87,8 +92,8 @@ bool add_distorted(Composer& composer, const Generator& generator) {
     if (!proposal) continue;
     Op op = *proposal;
     if (tries > 0) (builder.draw.one_in(8) ? overshoot : distort)(builder, op);
-    const auto same_mistake = [&](const Op& other) { return &other.mistake() == &op.mistake(); };
-    if (declare_mistake(builder, op) && std::ranges::none_of(distinct, same_mistake))
+    if (declare_mistake(builder, op) &&
+        !std::ranges::contains(distinct, class_of_mistake(op), class_of_mistake))
       distinct.push_back(std::move(op));
   }
   return !distinct.empty() && builder.try_add(builder.draw.pick(distinct));
@@ -121,22 +126,30 @@ bool ends_the_case(const Op& op) { return op.as<Outcome>(field::outcome) == Outc
 
 void distort(Builder& builder, Op& op) {
   Draw& draw = builder.draw;
-  const Field& field = *draw.pick(op.kind->fields);
+  std::vector<const Field*> changeable;
+  std::ranges::copy_if(op.kind->fields, std::back_inserter(changeable), [&](const Field* field) {
+    const bool of_data =
+        field == &field::style || field == &field::skew || field == op.kind->element;
+    return (field->is_number() || field->type == FieldType::choice) && field != &field::invalid &&
+           !of_data;
+  });
+  if (changeable.empty()) return;
+  const Field& field = *draw.pick(changeable);
   const u64 value = op[field];
-  if (field.type == FieldType::choice && &field != &field::invalid && &field != op.kind->element) {
-    op.set(field, draw.below(field.choices.size()));
-  }
+  if (field.type == FieldType::choice) op.set(field, draw.below(field.choices.size()));
   if (!field.is_number()) return;
   const u64 unit = op.unit();
   const u64 other = op[*draw.pick(op.kind->fields)];
-  const u64 changed = draw.pick({0, value + 1, value + unit, value + unit, value - 1, value * 2,
-                                 value * 3, value + draw.edge(1, 2 * value + 64) * unit,
-                                 // Off its alignment, by a little or by a half.
-                                 value + draw.edge(1, unit), value - draw.edge(1, unit),
-                                 value + unit / 2, value + 4 * GiB, value + (u64{1} << 63),
-                                 // Sums that wrap round to something small.
-                                 -other, -other + draw.edge(0, other) / unit * unit, -unit, max_u64,
-                                 max_u64 / std::max<u64>(other, 2) + 1});
+  const u64 changed =
+      draw.pick({0, value + 1, value + unit, value + unit, value - 1, value * 2, value * 3,
+                 value + draw.edge(1, 2 * value + 64) * unit,
+                 // Off its alignment, by a little or by a half.
+                 value + draw.edge(1, unit), value - draw.edge(1, unit), value + unit / 2,
+                 // Numbers that are cut short, and products that wrap.
+                 value + 4 * GiB, value + (u64{1} << 63), value + (u64{1} << 62),
+                 // Sums that wrap round to something small.
+                 -other, -other + draw.edge(0, other) / unit * unit, -unit, max_u64,
+                 max_u64 / std::max<u64>(other, 2) + 1});
   op.set(field, std::min(changed, field.max));
 }
 
