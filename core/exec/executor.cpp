@@ -27,11 +27,12 @@ cl_int release(const ObjectKind& kind, void* handle) {
 
 }  // namespace
 
-Executor::Executor(Device device, Pulse& pulse)
+Executor::Executor(Device device, Pulse& pulse, BinaryStore binaries)
     : device_(std::move(device)),
       pulse_(pulse),
+      binaries_(binaries),
       scratch_((2 * max_wait_list + 1024) * sizeof(u64)) {
-  shared_ = &sessions_.emplace_back(device_);
+  shared_ = &sessions_.emplace_back(device_, binaries_);
   c::context = shared_->context();
   device_.info.measure(true);
 }
@@ -97,8 +98,8 @@ void Executor::run_once() {
 void Executor::run_steps() {
   commands_ = 0;
   variables_.clear();
-  if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_);
-  session_ = plan_->disposable ? &sessions_.emplace_back(device_) : shared_;
+  if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_, binaries_);
+  session_ = plan_->disposable ? &sessions_.emplace_back(device_, binaries_) : shared_;
   session_->take_shortage();
   records_.resize(abandoned_records_);
   structs_.resize(abandoned_structs_);

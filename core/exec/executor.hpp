@@ -21,7 +21,7 @@ inline constexpr std::chrono::microseconds careful_hold{2000};
 class Executor {
  public:
   // Throws CallFailed.
-  Executor(Device device, Pulse& pulse);
+  Executor(Device device, Pulse& pulse, BinaryStore binaries = BinaryStore());
 
   Verdict run(const Plan& plan, u64 repeat, std::chrono::microseconds hold);
 
@@ -85,6 +85,7 @@ class Executor {
 
   Device device_;
   Pulse& pulse_;
+  BinaryStore binaries_;
   HostPool pool_;
   // All but the shared one have seen a termination or a damaging call, and are never touched again.
   std::deque<Session> sessions_;

@@ -1,10 +1,12 @@
 #include "core/exec/session.hpp"
 
+#include "core/plan/capabilities.hpp"
 #include "core/plan/checks.hpp"
 
 namespace clstress {
 
-Session::Session(const Device& device) : device_(device) {
+Session::Session(const Device& device, BinaryStore binaries)
+    : device_(device), binaries_(binaries) {
   direct_checks_at(device);
   cl_int status = CL_SUCCESS;
   context_ = cl::Context(device.handle, nullptr, c::note_shortage, &shortage_, &status);
@@ -21,14 +23,30 @@ cl::Program Session::build(const Program& wanted) {
     if (wanted.suits == nullptr || wanted.suits(device_.info, kernel))
       source += wanted.source(kernel);
   }
+  const char* options = c::build_options(wanted.opencl_c_2 ? 1 : 0);
+  const bool shares = device_.info.has(capability::forgets_builds);
+  const std::optional<std::string> binary =
+      shares ? binaries_.find(options + source) : std::nullopt;
   cl_int status = CL_SUCCESS;
-  cl::Program program(context_, source, false, &status);
+  cl::Program program = binary ? load(*binary) : cl::Program(context_, source, false, &status);
   c::check_status("clCreateProgramWithSource", status);
-  status = program.build(device_.handle, c::build_options(wanted.opencl_c_2 ? 1 : 0));
+  status = program.build(device_.handle, options);
   if (status != CL_SUCCESS) {
     throw CallFailed{"clBuildProgram", status,
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle)};
   }
+  if (!shares || binary) return program;
+  for (const std::vector<u8>& built : program.getInfo<CL_PROGRAM_BINARIES>()) {
+    if (!built.empty()) binaries_.add(options + source, std::string(built.begin(), built.end()));
+  }
+  return program;
+}
+
+cl::Program Session::load(const std::string& binary) {
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, {device_.handle}, {{binary.begin(), binary.end()}}, nullptr,
+                      &status);
+  c::check_status("clCreateProgramWithBinary", status);
   return program;
 }
 

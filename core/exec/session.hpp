@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/exec/binary_store.hpp"
 #include "core/exec/device.hpp"
 #include "core/exec/pulse.hpp"
 #include "core/plan/check_support.hpp"
@@ -11,7 +12,7 @@ namespace clstress {
 // What outlives a case: a context, its main queue, and the kernels built so far. Throws CallFailed.
 class Session {
  public:
-  explicit Session(const Device& device);
+  Session(const Device& device, BinaryStore binaries);
 
   struct Kernel {
     cl::Kernel handle;
@@ -28,8 +29,10 @@ class Session {
 
  private:
   cl::Program build(const Program& program);
+  cl::Program load(const std::string& binary);
 
   const Device& device_;
+  BinaryStore binaries_;
   std::atomic_int shortage_ = 0;
   cl::Context context_;
   cl::CommandQueue queue_;

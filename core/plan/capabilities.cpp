@@ -12,6 +12,8 @@ constinit const Capability simulator =
     flag_capability("simulator", CLSTRESS_MEASURE(on_platform("Oclgrind")), false);
 constinit const Capability recompiles = flag_capability(
     "recompiles", CLSTRESS_MEASURE(on_platform("Portable Computing Language")), false);
+constinit const Capability forgets_builds =
+    flag_capability("forgets_builds", CLSTRESS_MEASURE(on_platform("Intel(R) OpenCL")), false);
 constinit const Capability blocking_flush =
     flag_capability("blocking_flush", CLSTRESS_MEASURE(flush_blocks()), false);
 constinit const Capability empty_commands =

@@ -11,6 +11,7 @@ extern const Capability version, major_version, minor_version;
 extern const Capability cpu;             // and no other type of device as well
 extern const Capability simulator;       // thousands of times slower at kernels
 extern const Capability recompiles;      // builds and stores a kernel anew for each local size
+extern const Capability forgets_builds;  // keeps none from one process to the next
 extern const Capability blocking_flush;  // clFlush waits for the queue, which is allowed
 extern const Capability empty_commands;  // they are valid, or can do no harm
 extern const Capability kernels;         // has a compiler, 64-bit integers and our byte order
@@ -23,7 +24,7 @@ inline constexpr std::array common_capabilities{
     &capability::simulator,      &capability::recompiles,
     &capability::blocking_flush, &capability::empty_commands,
     &capability::kernels,        &capability::major_version,
-    &capability::minor_version};
+    &capability::minor_version,  &capability::forgets_builds};
 
 namespace need {
 inline constexpr Requirement version{&capability::version, Requirement::at_least,

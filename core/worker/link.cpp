@@ -18,7 +18,7 @@ namespace {
 
 void prepare_process() {
   // The driver's own child processes must not hold the channel open.
-  for (const int fd : {channel_fd, page_fd}) fcntl(fd, F_SETFD, FD_CLOEXEC);
+  for (const int fd : {channel_fd, page_fd, binaries_fd}) fcntl(fd, F_SETFD, FD_CLOEXEC);
   // Crashes are expected here, by the thousand.
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -60,7 +60,8 @@ Link::Link() : page_(map_shared<Page>(page_fd)) {
   try {
     const std::vector<Device> devices = list_devices();
     for (const Device& device : devices) hello["devices"].push_back(device.info);
-    executor_.emplace(select_device(devices, std::getenv(device_variable)), page_->pulse);
+    executor_.emplace(select_device(devices, std::getenv(device_variable)), page_->pulse,
+                      BinaryStore(binaries_fd));
     hello["device"] = device();
     hello["libraries"] = driver_libraries();
   } catch (const InputError& error) {

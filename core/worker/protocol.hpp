@@ -19,6 +19,7 @@ using Json = nlohmann::json;
 // Where a worker finds them.
 inline constexpr int channel_fd = 3;
 inline constexpr int page_fd = 4;
+inline constexpr int binaries_fd = 5;
 // The argument that makes clstress or a fuzz target a worker.
 inline constexpr std::string_view worker_flag = "--worker";
 // Selects the device of a worker, or of a fuzz target that runs on its own.

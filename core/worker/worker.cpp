@@ -27,13 +27,20 @@ constexpr int ticks_before_sync = 5;
 // Above the numbers that the worker's copies get, so that one dup2 cannot undo another.
 Descriptor high(int fd, const std::string& what) {
   const Descriptor low(checked(fd, what));
-  return Descriptor(checked(fcntl(fd, F_DUPFD_CLOEXEC, page_fd + 1), what));
+  return Descriptor(checked(fcntl(fd, F_DUPFD_CLOEXEC, binaries_fd + 1), what));
 }
 
 Descriptor memory_file(std::size_t size) {
   Descriptor file = high(memfd_create("clstress", MFD_CLOEXEC), "cannot create shared memory");
   checked(ftruncate(file.get(), static_cast<off_t>(size)), "cannot size shared memory");
   return file;
+}
+
+// One for all workers. It ends with the command, so no binary outlives the driver that made it.
+int binaries_file() {
+  static const Descriptor file = memory_file(0);
+  checked(fcntl(file.get(), F_SETFL, O_APPEND), "cannot share binaries");
+  return file.get();
 }
 
 std::vector<char*> pointers(std::vector<std::string>& strings) {
@@ -64,6 +71,7 @@ Worker::Worker(Launch launch) : launch_(std::move(launch)), log_(memory_file(0))
   posix_spawn_file_actions_adddup2(&files, log_.get(), STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&files, far_end.get(), channel_fd);
   posix_spawn_file_actions_adddup2(&files, page.get(), page_fd);
+  posix_spawn_file_actions_adddup2(&files, binaries_file(), binaries_fd);
   // In a group of its own, Ctrl-C does not reach it, and one kill takes the driver's children too.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
