@@ -76,6 +76,7 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
   if (generator->propose != nullptr && !generator->propose(*this, op)) return std::nullopt;
   if (op.has(field::queue)) op.set(field::queue, pick<Queue>()->id);
   if (is_command(kind)) propose_ordering(op);
+  if (generator->fit_ordering != nullptr) generator->fit_ordering(*this, op);
   return op;
 }
 

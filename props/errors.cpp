@@ -169,18 +169,28 @@ void add_failed_event(Builder& builder, Composer& composer) {
   Draw& draw = builder.draw;
   while (builder.model.gates_in_use != 0 && composer.step(op::set_event)) {
   }
-  const Id gate = builder.new_id();
-  builder.add(Op(op::user_event, {{field::new_event, gate}}));
-  if (draw.one_in(3)) builder.add(Op(op::callback, {{field::of_event, gate}}));
-  std::optional<Op> held = composer.propose(composer.pick_quick_command());
-  if (held && draw.percent(85)) {
-    const Id event = draw.one_in(4) ? 0 : builder.new_id();
-    held->set(field::event, event).set_if_present(&field::blocking, false).events = {gate};
-    if (builder.try_add(*held) && event != 0 && draw.one_in(3)) {
-      builder.add(Op(op::callback, {{field::of_event, event}}));
-    }
+  std::vector<Id> gates;
+  for (u64 n = draw.pick({1, 1, 2, 3}); n > 0; --n) {
+    builder.add(Op(op::user_event, {{field::new_event, gates.emplace_back(builder.new_id())}}));
+    if (draw.one_in(3)) builder.add(Op(op::callback, {{field::of_event, gates.back()}}));
   }
-  builder.try_add(Op(op::set_event, {{field::of_event, gate}, {field::outcome, Outcome::failed}}));
+  const auto add_command = [&](Id event, bool blocking) {
+    std::optional<Op> command = composer.propose(composer.pick_quick_command());
+    if (!command) return false;
+    command->set(field::event, event).set_if_present(&field::blocking, blocking).events = gates;
+    command->events.resize(draw.between(1, gates.size()));
+    return composer.place(*command);
+  };
+  for (u64 n = draw.pick({0, 1, 1, 1, 2, 3}); n > 0; --n) {
+    const Id event = draw.one_in(4) ? 0 : builder.new_id();
+    if (add_command(event, false) && event != 0 && draw.one_in(3))
+      builder.add(Op(op::callback, {{field::of_event, event}}));
+  }
+  builder.try_add(Op(op::set_event, {{field::of_event, gates.front()},
+                                     {field::outcome, Outcome::failed},
+                                     {field::fails_all, gates.size() > 1 && draw.one_in(2)}}));
+  for (u64 n = draw.pick({0, 1, 2, 3}); n > 0; --n) add_command(0, draw.one_in(2));
+  if (draw.one_in(3)) builder.try_add(Op(op::finish));
 }
 
 void build_errors(Builder& builder) {

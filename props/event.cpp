@@ -15,6 +15,14 @@ bool propose_queue(Composer& composer, Op& op) {
   return true;
 }
 
+// In OpenCL 1.1 a marker has an event and no wait list, and a barrier no event.
+void maybe_as_in_1_1(Composer& composer, Op& op) {
+  if (!composer.draw.one_in(6)) return;
+  op.set(field::as_in_1_1, true)
+      .set(field::event, op.is(op::marker) ? composer.builder.new_id() : 0);
+  if (op.is(op::marker)) op.events.clear();
+}
+
 bool propose_finish(Composer& composer, Op& /*op*/) { return composer.model.held.empty(); }
 
 bool propose_user_event(Composer& composer, Op& op) {
@@ -41,9 +49,17 @@ void watch_late(Composer& composer, const Op& op) {
 }
 
 bool propose_callback(Composer& composer, Op& op) {
-  op.set(field::asks, composer.draw.one_in(2));
-  if (composer.device[capability::version] >= 20)
-    op.set(field::trigger, composer.draw.weighted({3, 1, 1}));
+  Draw& draw = composer.draw;
+  if (!composer.careless && draw.one_in(3)) {
+    const Event* user =
+        draw.one_in(2) ? composer.pick<Event>([](const Event& e) { return e.gate != 0; }) : nullptr;
+    op.set(field::sets, user != nullptr ? user->id : 0)
+        .set(field::reaction, user != nullptr ? 0 : draw.between(1, 2));
+    return pick_event(composer, op,
+                      [&](const Event& e) { return user == nullptr || e.past.gates == 0; });
+  }
+  op.set(field::asks, draw.one_in(2));
+  if (composer.device[capability::version] >= 20) op.set(field::trigger, draw.weighted({3, 1, 1}));
   return pick_event(composer, op, [](const Event&) { return true; });
 }
 
@@ -133,36 +149,37 @@ void inspect_events(Composer& composer) {
 }  // namespace
 
 // Pauses are never drawn: they only cost time.
-constinit const Generators generators::event{.operations =
-                                                 {
-                                                     {&op::marker, 4, 55},
-                                                     {&op::barrier, 4, 50},
-                                                     {&op::queue, 4, 75, propose_queue},
-                                                     {&op::flush, 2, 45},
-                                                     {&op::finish, 2, 55, propose_finish},
-                                                     {&op::wait, 4, 65, propose_wait},
-                                                     {&op::user_event, 5, 55, propose_user_event},
-                                                     {.kind = &op::set_event,
-                                                      .weight = 3,
-                                                      .percent_on = 95,
-                                                      .propose = propose_set_event,
-                                                      .follow_up = watch_late,
-                                                      .only_with = &op::user_event,
-                                                      .fallibility = 1},
-                                                     {.kind = &op::callback,
-                                                      .weight = 5,
-                                                      .percent_on = 40,
-                                                      .propose = propose_callback,
-                                                      .fallibility = 1,
-                                                      .injections = {{&mistake::null_pointer}}},
-                                                     {.kind = &op::profile,
-                                                      .weight = 4,
-                                                      .percent_on = 45,
-                                                      .propose = propose_profile,
-                                                      .prepare = prepare_profile,
-                                                      .fallibility = 1},
-                                                 },
-                                             .set_scene = create_queues,
-                                             .inspect = inspect_events};
+constinit const Generators generators::event{
+    .operations =
+        {
+            {.kind = &op::marker, .weight = 4, .percent_on = 55, .fit_ordering = maybe_as_in_1_1},
+            {.kind = &op::barrier, .weight = 4, .percent_on = 50, .fit_ordering = maybe_as_in_1_1},
+            {&op::queue, 4, 75, propose_queue},
+            {&op::flush, 2, 45},
+            {&op::finish, 2, 55, propose_finish},
+            {&op::wait, 4, 65, propose_wait},
+            {&op::user_event, 5, 55, propose_user_event},
+            {.kind = &op::set_event,
+             .weight = 3,
+             .percent_on = 95,
+             .propose = propose_set_event,
+             .follow_up = watch_late,
+             .only_with = &op::user_event,
+             .fallibility = 1},
+            {.kind = &op::callback,
+             .weight = 5,
+             .percent_on = 40,
+             .propose = propose_callback,
+             .fallibility = 1,
+             .injections = {{&mistake::null_pointer}}},
+            {.kind = &op::profile,
+             .weight = 4,
+             .percent_on = 45,
+             .propose = propose_profile,
+             .prepare = prepare_profile,
+             .fallibility = 1},
+        },
+    .set_scene = create_queues,
+    .inspect = inspect_events};
 
 }  // namespace clstress

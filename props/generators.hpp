@@ -32,6 +32,8 @@ struct Generator {
 
   u32 fallibility = 0;  // its share of the calls that are made invalid by a changed value
   std::initializer_list<Injection> injections = {};
+  // For a command that cannot take every wait list and event.
+  void (*fit_ordering)(Composer&, Op&) = nullptr;
 
   [[nodiscard]] bool launches() const { return is_compiled != nullptr; }
 };

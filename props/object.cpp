@@ -9,7 +9,7 @@ namespace {
 constexpr u64 memory_questions = static_cast<u64>(Question::queue);
 
 bool has_status(Model& model, const Event& event) {
-  return event.is_user() || model.is_complete(event);
+  return event.gate != 0 || model.is_complete(event);
 }
 
 bool propose_count(Composer& composer, Op& op) {

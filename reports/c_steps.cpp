@@ -65,7 +65,9 @@ class Writer {
       }
       if (std::exchange(advisory, step.advisory) != step.advisory)
         line("advisory = {:d};", advisory);
+      if (step.builds) line("alarm(0);");
       std::visit([this](const auto& action) { put(action); }, step.action);
+      if (step.builds) line("alarm(time_limit);");
     }
     if (advisory) line("advisory = 0;");
     return std::move(out_);
@@ -139,16 +141,16 @@ class Writer {
       if (event_references_[object] == 0) line("forget({});", names_[object]);
     }
     put(call.leeway);
+    const Arg& last = plan_.args_of(call).back();
     if (call.mistake != &mistake::none) {
       line("REFUSED({}, {}, {});", status, code(0), code(1));
     } else if (call.function->enqueues) {
-      const Slot event = plan_.args_of(call).back().index;
+      const Slot event = last.kind == Arg::slot_out ? last.index : 0;
       line("ENQUEUE({}, {});", status, names_[event]);
       if (event != 0) event_references_[event] = 1;
     } else {
       line("CHECK({});", status);
     }
-    const Arg& last = plan_.args_of(call).back();
     for (const Slot made : {call.result, last.kind == Arg::slot_out ? last.index : 0}) {
       if (made != 0)
         line("expect_result(\"{}\", returned, {});", call.function->name, names_[made]);

@@ -10,23 +10,6 @@
 namespace clstress {
 namespace {
 
-// Octal escapes leave nothing that could end the literal or form a trigraph.
-std::string string_literal(std::string_view text) {
-  std::string out = "\"";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool trigraph = c == '?' && text.substr(i + 1).starts_with('?');
-    if (c == '\n') {
-      out += i + 1 == text.size() ? "\\n" : "\\n\"\n  \"";
-    } else if (c < ' ' || c > '~' || c == '"' || c == '\\' || trigraph) {
-      out += std::format("\\{:03o}", static_cast<u8>(c));
-    } else {
-      out += c;
-    }
-  }
-  return out + '"';
-}
-
 std::string comment_lines(std::string_view text) {
   std::string out = " * ";
   for (const char c : text) {

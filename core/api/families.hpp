@@ -9,7 +9,8 @@
   X(event)                   \
   X(buffer)                  \
   X(kernel)                  \
-  X(image)
+  X(image)                   \
+  X(program)
 
 namespace clstress::family {
 #define CLSTRESS_DECLARE(name) extern const Family name;

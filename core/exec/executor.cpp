@@ -118,7 +118,9 @@ void Executor::run_steps() {
     pulse_.step.store(index, std::memory_order_relaxed);
     op_ = step.op;
     step_ = &step;
+    if (step.builds) pulse_.enter(Pulse::building);
     std::visit([this](const auto& action) { perform(action); }, step.action);
+    if (step.builds) pulse_.enter(Pulse::running);
   }
   unfinished_ = plan_->disposable;
 }
@@ -231,6 +233,10 @@ u8* Executor::scratch(u64 size) {
   return start;
 }
 
+u8* Executor::in_scratch(const void* bytes, u64 size) {
+  return static_cast<u8*>(std::memcpy(scratch(size), bytes, size));
+}
+
 u64 Executor::resolve(const Arg& arg) {
   switch (arg.kind) {
     case Arg::number:
@@ -241,6 +247,19 @@ u64 Executor::resolve(const Arg& arg) {
       return word(session_->context());
     case Arg::device:
       return word(device_.handle());
+    case Arg::devices:
+      return word(in_scratch(&device_.handle(), sizeof(cl_device_id)));
+    case Arg::text:
+    case Arg::texts: {
+      std::vector<u8*> copies;
+      for (const std::string& text : std::span(plan_->texts).subspan(arg.index, arg.value))
+        copies.push_back(in_scratch(text.c_str(), text.size() + 1));
+      return word(arg.kind == Arg::text ? copies.front()
+                                        : in_scratch(static_cast<const void*>(copies.data()),
+                                                     copies.size() * sizeof(u8*)));
+    }
+    case Arg::literal:
+      return word(plan_->texts[arg.index].c_str());
     case Arg::slot:
       return word(variables_[arg.index].value) + arg.value;
     case Arg::slot_out:

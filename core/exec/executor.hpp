@@ -48,6 +48,7 @@ class Executor {
   bool abandon();
   [[nodiscard]] u8* address(Slot pointer, u64 packed, const Pitches& pitches) const;
   u8* scratch(u64 size);
+  u8* in_scratch(const void* bytes, u64 size);
   u64 resolve(const Arg& arg);
   std::array<u64, max_arguments> resolve(std::span<const Arg> args);
   void close_gate(const step::Call& call, std::span<u64> words);

@@ -63,6 +63,11 @@ void Command::moves(const Memory& memory) {
   uses_[use_count_ - 1].access.shared = 0;
 }
 
+void Command::leaves_out_empty_parameters() {
+  Model::require(!op_.is_invalid(), "this form of the call is made only if it is valid");
+  terse_ = true;
+}
+
 void Command::runs_at_any_time() {
   const u64 possible_gates = past_.gates;
   past_ = model_.host;
@@ -173,9 +178,11 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
     if (event.queue != queue_.id) model_.flush_for(event);
   }
   const Slot event = event_id == 0 ? 0 : model_.slot(object::event, event_id);
-  all.emplace_back(count);
-  all.push_back(waits.empty() ? Arg(Arg::null) : model_.array(Arg::slots, waits));
-  all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
+  if (!terse_ || count != 0) {
+    all.emplace_back(count);
+    all.push_back(waits.empty() ? Arg(Arg::null) : model_.array(Arg::slots, waits));
+  }
+  if (!terse_ || event != 0) all.emplace_back(event == 0 ? Arg::null : Arg::slot_out, event);
   step::Call& call = model_.call(function, all, result, made);
   call.leeway = leeway_;
   if (&made == &mistake::empty) {

@@ -26,6 +26,8 @@ class Command {
     Model::require(model_.held.empty() && past_.gates == 0, reason);
   }
   void tolerate(Leeway leeway) { leeway_ = leeway; }
+  // For a call that has no wait list, or no event, unless the operation has.
+  void leaves_out_empty_parameters();
   // It waits for its wait list, and need not wait for anything else.
   void runs_at_any_time();
   // It completes after all earlier commands of its queue, but may start before them.
@@ -60,8 +62,9 @@ class Command {
   u64 direct_gates_ = 0;
   u64 start_gates_ = 0;
   Leeway leeway_;
+  bool terse_ = false;
   Stamp stamp_;
-  std::array<Use, 2> uses_{};
+  std::array<Use, 8> uses_{};
   std::size_t use_count_ = 0;
   std::array<Effect, 2> effects_;
   std::size_t effect_count_ = 0;

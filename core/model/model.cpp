@@ -1,6 +1,7 @@
 #include "core/model/model.hpp"
 
 #include <format>
+#include "core/model/after_failure.hpp"
 
 #include "core/case/text.hpp"
 
@@ -39,7 +40,10 @@ void Model::keep_needs() {
 }
 
 void Model::apply(const Op& op) {
-  require(!plan.disposable, "nothing may follow a failed user event");
+  const bool after_failure = plan.disposable;
+  require(!after_failure || may_follow_failure(op),
+          "only a valid command that creates nothing, a flush or a finish may follow a failed user "
+          "event");
   require(plan.pieces.size() + pieces_written < max_pieces,
           "the case has more than the limit of 4 million separate byte ranges");
   op.each([&](const Field& field, u64 value) {
@@ -60,6 +64,7 @@ void Model::apply(const Op& op) {
     plan.work = work;
     throw;
   }
+  if (after_failure) expect_only_survival(*this, op, std::get<0>(before));
   keep_needs();
   plan.facts.push_back(facts);
 }
@@ -100,7 +105,7 @@ void Model::add_view(Memory& object, const Memory& parent, u64 origin, u64 size)
 }
 
 bool Model::is_complete(const Event& event) {
-  if (event.is_user()) return event.gate == 0;
+  if (event.is_user()) return event.gate == 0 && (!event.set_by_callback || event.awaited);
   return event.awaited || event.number <= find<Queue>(event.queue)->finished;
 }
 
@@ -165,6 +170,12 @@ void Model::release(Handle& object) {
 Arg Model::bytes(Content content, u64 size) {
   plan.pieces.push_back({0, size, content});
   return {Arg::bytes, static_cast<u32>(plan.pieces.size() - 1), size};
+}
+
+Arg Model::strings(Arg::Kind kind, std::vector<std::string> all) {
+  const Arg arg(kind, static_cast<u32>(plan.texts.size()), all.size());
+  plan.texts.append_range(std::views::as_rvalue(all));
+  return arg;
 }
 
 Slot Model::allocate(u64 size, u64 skew) {

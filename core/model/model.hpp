@@ -161,6 +161,11 @@ class Model {
   Arg sizes(std::initializer_list<u64> words) { return array(Arg::sizes, words); }
   Arg slots(std::initializer_list<u64> words) { return array(Arg::slots, words); }
   Arg bytes(Content content, u64 size);
+  Arg text(std::string letters) { return strings(Arg::text, {std::move(letters)}); }
+  Arg texts(std::vector<std::string> all) { return strings(Arg::texts, std::move(all)); }
+  Arg literal(std::string letters) { return strings(Arg::literal, {std::move(letters)}); }
+  // Says so of the last step.
+  void may_build() { plan.steps.back().builds = true; }
   Slot allocate(u64 size, u64 skew);
   // Reads a buffer that the plan has made for itself, and waits for the main queue.
   void read_own(Slot buffer, u64 size, Slot array);
@@ -227,6 +232,7 @@ class Model {
  private:
   void begin(const Mistake& declared);
   void keep_needs();
+  Arg strings(Arg::Kind kind, std::vector<std::string> all);
   Range add_arguments(std::span<const Arg> args);
 
   const DeviceInfo* device_;

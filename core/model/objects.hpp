@@ -93,6 +93,7 @@ struct Storage {
 struct Callback {
   Slot slot;
   cl_int status;
+  bool enqueues = false;  // a marker, on the main queue
 };
 
 struct Event : Handle {
@@ -105,6 +106,9 @@ struct Event : Handle {
   Past past{};       // the command included
   u64 gate = 0;      // an unset user event's bit
   bool awaited = false;
+  bool failed = false;
+  bool set_by_callback = false;  // a user event that is set at some time from now on
+  u32 lent = 0;         // references of an unset user event that its callbacks will release
   u64 enqueued_at = 0;  // by Plan::paused
   u64 awaited_at = 0;
   std::vector<Callback> callbacks{};

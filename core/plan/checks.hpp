@@ -203,6 +203,8 @@ static inline void judge_answer(const char* function, answer got, size_t size, c
 /* What a callback leaves behind. */
 typedef struct {
   atomic_int calls, status, turn;
+  atomic_int result; /* of the call that it makes, if any */
+  void* object;      /* for that call */
 } callback;
 /*== note_call ==*/
 

@@ -19,6 +19,23 @@ std::string spell_number(u64 value) {
   return value >= 2 * GiB ? std::format("{:#x}ull", value) : std::to_string(value);
 }
 
+// Octal escapes leave nothing that could end the literal or form a trigraph.
+std::string string_literal(std::string_view text) {
+  std::string out = "\"";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    const bool trigraph = c == '?' && text.substr(i + 1).starts_with('?');
+    if (c == '\n') {
+      out += i + 1 == text.size() ? "\\n" : "\\n\"\n  \"";
+    } else if (c < ' ' || c > '~' || c == '"' || c == '\\' || trigraph) {
+      out += std::format("\\{:03o}", static_cast<u8>(c));
+    } else {
+      out += c;
+    }
+  }
+  return out + '"';
+}
+
 std::string spell(const Content& content, std::string_view added_to_phase) {
   constexpr auto styles = words("NOISE", "FINITE", "RUNS", "ZEROS", "ONES", "SNORM", "POISON");
   const std::string_view style = styles.at(static_cast<std::size_t>(content.style));
@@ -38,6 +55,17 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
       return "context";
     case Arg::device:
       return "device";
+    case Arg::devices:
+      return "HANDLES(device)";
+    case Arg::text:
+      return std::format("TEXT({})", string_literal(plan.texts[arg.index]));
+    case Arg::texts:
+      return std::format("HANDLES({})", joined(std::span(plan.texts).subspan(arg.index, arg.value) |
+                                                   std::views::transform(string_literal) |
+                                                   std::ranges::to<std::vector>(),
+                                               ", ", "TEXT({})"));
+    case Arg::literal:
+      return string_literal(plan.texts[arg.index]);
     case Arg::slot:
       return slot_names[arg.index] + (arg.value == 0 ? "" : " + " + spell_number(arg.value));
     case Arg::slot_out:

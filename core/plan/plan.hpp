@@ -65,12 +65,16 @@ struct Arg {
     null,
     context,
     device,
+    devices,   // a list of that one
     slot,      // the slot's value, plus `value` bytes
     slot_out,  // where the call stores the slot's value
     slots,     // an array of slot values
     sizes,     // an array of size_t
     bytes,     // the bytes of a piece
     record,    // a struct, with one word for each member of its layout
+    text,      // a string
+    texts,     // an array of strings
+    literal,   // a string that stays as it is after the call
     scratch,   // room for an answer that is not looked at
   };
 
@@ -80,7 +84,7 @@ struct Arg {
   Arg(Kind what, u32 where = 0, u64 amount = 0) : kind(what), index(where), value(amount) {}
 
   Kind kind = number;
-  u32 index = 0;  // a slot, or the start in Plan::words or Plan::pieces
+  u32 index = 0;  // a slot, or the start in Plan::words, Plan::pieces or Plan::texts
   u64 value = 0;  // for arrays, their length
   const Symbols* symbols = nullptr;
   union {
@@ -187,6 +191,7 @@ struct Step {
       action;
   u32 op;                 // the number of operations stands for the checks at the end
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
+  bool builds = false;    // it may run a compiler, and so take much longer
 };
 
 // How an operation stands to others, which its own fields do not show.
@@ -217,6 +222,7 @@ struct Plan {
   std::vector<Arg> args;
   std::vector<u64> words;
   std::vector<Piece> pieces;
+  std::vector<std::string> texts;
   std::vector<Facts> facts;  // one per operation
   Needs needs;
   u64 work = 0;  // roughly, the bytes moved: a large case gets more time
@@ -225,8 +231,11 @@ struct Plan {
   // A command is terminated, after which neither the context nor the process can be trusted.
   bool disposable = false;
 
-  // Whether this is the operation that fails a user event.
-  [[nodiscard]] bool terminates(u32 op) const { return disposable && op + 1 == facts.size(); }
+  u32 first_termination = 0;  // the operation that fails a user event
+
+  // Whether commands may have been terminated on purpose by this operation.
+  [[nodiscard]] bool terminates(u32 op) const { return disposable && op >= first_termination; }
+
   template <typename CallOrCheck>
   [[nodiscard]] std::span<const Arg> args_of(const CallOrCheck& call) const {
     return std::span(args).subspan(call.args.first, call.args.count);
@@ -245,5 +254,6 @@ std::vector<std::string> slot_names(const Plan& plan);
 std::string spell(const Plan& plan, std::span<const std::string> slot_names, const Arg& arg);
 std::string spell(const Content& content, std::string_view added_to_phase = "");
 std::string spell_number(u64 value);
+std::string string_literal(std::string_view text);
 
 }  // namespace clstress

@@ -62,7 +62,8 @@ constexpr Function describe(std::string_view name, Result (* /*signature*/)(Para
   u32 pointers = 0;
   u32 bit = 1;
   ((pointers |= std::is_pointer_v<Parameters> ? bit : 0, bit *= 2), ...);
-  return {name, invoke, creates, name.starts_with("clEnqueue"), pointers};
+  return {name, invoke, creates, name.starts_with("clEnqueue") || name.starts_with("enqueue_"),
+          pointers};
 }
 
 template <std::size_t N>

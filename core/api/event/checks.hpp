@@ -151,6 +151,39 @@ static inline void CL_CALLBACK on_event_ask(cl_event event, cl_int state, void* 
   clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof now, &now, NULL);
   note_call(record, state);
 }
+/*== on_event_release ==*/
+
+static inline void CL_CALLBACK on_event_release(cl_event event, cl_int state, void* record) {
+  ((callback*)record)->result = clReleaseEvent(event);
+  note_call(record, state);
+}
+/*== give_event ==*/
+
+/* The callback has a reference of its own, since the case may release the event first. */
+static inline void give_event(callback* record, cl_event user_event) {
+  CHECK(clRetainEvent(user_event));
+  record->object = user_event;
+}
+/*== on_event_set ==*/
+
+static inline void CL_CALLBACK on_event_set(cl_event event, cl_int state, void* given) {
+  callback* record = (callback*)given;
+  (void)event;
+  record->result = clSetUserEventStatus((cl_event)record->object, CL_COMPLETE);
+  clReleaseEvent((cl_event)record->object);
+  note_call(record, state);
+}
+/*== give_queue ==*/
+
+static inline void give_queue(callback* record, cl_command_queue queue) { record->object = queue; }
+/*== on_event_enqueue ==*/
+
+static inline void CL_CALLBACK on_event_enqueue(cl_event event, cl_int state, void* given) {
+  callback* record = (callback*)given;
+  (void)event;
+  record->result = clEnqueueMarkerWithWaitList((cl_command_queue)record->object, 0, NULL, NULL);
+  note_call(record, state);
+}
 /*== expect_called_with ==*/
 
 /* A negative status stands for any. */
@@ -164,6 +197,7 @@ static inline void expect_called_with(const callback* record, cl_int expected) {
           "code if the command was terminated");
   }
   expect_called_once(record);
+  if (expected >= 0) check_status("a-call-in-a-callback", record->result);
 }
 /*== end ==*/
 }  // namespace clstress::c

@@ -11,11 +11,13 @@ extern const OpKind user_event, set_event, callback, profile;
 }  // namespace op
 
 enum class WaitBy : u8 { wait, poll, callback };
+enum class Reaction : u8 { nothing, release, enqueue };
 enum class Outcome : u8 { complete, failed, running };
 
 namespace choices {
 inline constexpr auto wait_by = words("wait", "poll", "callback");
 inline constexpr auto outcome = words("complete", "failed", "running");
+inline constexpr auto reaction = words("nothing", "release", "enqueue");
 inline constexpr auto trigger = words("complete", "running", "submitted", "queued");
 }  // namespace choices
 
@@ -32,6 +34,10 @@ inline constexpr Field by = choice_field("by", choices::wait_by);
 inline constexpr Field outcome = choice_field("status", choices::outcome);
 inline constexpr Field trigger = choice_field("on", choices::trigger);
 inline constexpr Field asks = flag_field("asks");
+inline constexpr Field reaction = choice_field("then", choices::reaction);
+inline constexpr Field sets = reference_field("sets", object::event, false);
+inline constexpr Field fails_all = flag_field("others-fail");
+inline constexpr Field as_in_1_1 = flag_field("opencl-1.1");
 inline constexpr Field milliseconds = extent_field("milliseconds", 1000);
 }  // namespace field
 
@@ -67,6 +73,12 @@ extern const Capability out_of_order, timer_resolution;
 void drain(Model& m, Queue& queue);
 // Waits for the callback, and checks the status that it was given. A negative one stands for any.
 void expect_callback(Model& m, Slot record, cl_int status);
+// Checks that what waits for the user event has not run, and then takes it as set.
+void expect_held(Model& m, const Event& user);
+void open_gate(Model& m, Event& user);
+// Whether the host may wait for the event, or count on it, while other commands are held.
+void require_due(Model& m, const Event& event);
+
 void query_event(Model& m, const Op& op, Handle& object);
 
 }  // namespace clstress

@@ -67,7 +67,7 @@ void query_event(Model& m, const Op& op, Handle& object) {
       return answer(CL_EVENT_COMMAND_QUEUE, sizeof(void*),
                     {Arg::slot, event.is_user() ? 0 : m.get<Queue>(event.queue).slot});
     case Question::status:
-      Model::require(event.is_user() || m.is_complete(event), "the status could be anything");
+      Model::require(event.gate != 0 || m.is_complete(event), "the status could be anything");
       return answer(CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int),
                     {event.gate != 0 ? u64{CL_SUBMITTED} : CL_COMPLETE, symbols::execution_status});
     default:

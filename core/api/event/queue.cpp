@@ -33,15 +33,27 @@ void lower_queue(Model& m, const Op& op) {
 void lower_marker(Model& m, const Op& op) {
   Command command(m, op, CL_COMMAND_MARKER);
   if (op.events.empty()) command.waits_for_queue();
-  command.enqueue(CLSTRESS_API(clEnqueueMarkerWithWaitList), {});
+  if (!op.as<bool>(field::as_in_1_1)) {
+    command.enqueue(CLSTRESS_API(clEnqueueMarkerWithWaitList), {});
+    return;
+  }
+  Model::require(op.events.empty() && op[field::event] != 0,
+                 "a marker of OpenCL 1.1 has an event, and no wait list");
+  command.leaves_out_empty_parameters();
+  command.enqueue(CLSTRESS_API(clEnqueueMarker), {});
 }
 
 void lower_barrier(Model& m, const Op& op) {
   Command command(m, op, CL_COMMAND_BARRIER);
   if (op.events.empty()) command.waits_for_queue();
-  if (command.enqueue(CLSTRESS_API(clEnqueueBarrierWithWaitList), {})) {
-    command.queue().last_barrier = command.past();
+  const Function* function = &CLSTRESS_API(clEnqueueBarrierWithWaitList);
+  if (op.as<bool>(field::as_in_1_1)) {
+    Model::require(op[field::event] == 0, "a barrier of OpenCL 1.1 has no event");
+    command.leaves_out_empty_parameters();
+    function =
+        op.events.empty() ? &CLSTRESS_API(clEnqueueBarrier) : &CLSTRESS_API(clEnqueueWaitForEvents);
   }
+  if (command.enqueue(*function, {})) command.queue().last_barrier = command.past();
 }
 
 void lower_flush(Model& m, const Op& op) { m.flush(m.get<Queue>(op.id(field::queue))); }
@@ -64,12 +76,9 @@ void lower_wait(Model& m, const Op& op) {
   std::vector<u64> slots;
   for (const Id id : op.events) {
     const Event& event = m.get<Event>(id);
-    Model::require(event.gate == 0, "it waits for a user event that is not set");
-    // A driver may run all commands in one line, but then those before the first held one do run.
-    Model::require(m.held.empty() || event.sequence < m.held.front().sequence, blocks_while_held);
+    require_due(m, event);
     slots.push_back(event.slot);
   }
-  Model::require(m.held.empty() || m.rely_on(need::prompt_flush), blocks_while_held);
   const auto by = op.as<WaitBy>(field::by);
   for (const Id id : op.events) {
     const Event& event = m.get<Event>(id);
@@ -130,12 +139,20 @@ void settle_queue(Model& m, Handle& queue) {
 
 constexpr auto queue_fields =
     field_list(field::new_queue, field::out_of_order, field::profiled, field::with_properties);
-constexpr auto marker_fields = command_fields();
+constexpr auto marker_fields = command_fields(field::as_in_1_1);
 constexpr auto on_queue = field_list(field::queue);
 constexpr auto wait_fields = field_list(field::events, field::by);
 constexpr auto pause_fields = field_list(field::milliseconds);
 
 }  // namespace
+
+void require_due(Model& m, const Event& event) {
+  Model::require(event.gate == 0, "it waits for a user event that is not set");
+  // A driver may run all commands in one line, but then those before the first held one do run.
+  Model::require(
+      m.held.empty() || (event.sequence < m.held.front().sequence && m.rely_on(need::prompt_flush)),
+      blocks_while_held);
+}
 
 void drain(Model& m, Queue& queue) {
   if (queue.last_marker != 0) {

@@ -1,4 +1,4 @@
-// User events and event callbacks.
+// User events, and what follows when one fails.
 #include <bit>
 
 #include "core/api/event/checks.hpp"
@@ -31,6 +31,95 @@ void expect_no_progress(Model& m, const Event& event, bool may_start) {
       m.check(CLSTRESS_CHECK(expect_not_called), {{Arg::slot, callback.slot}});
   }
 }
+
+void expect_terminated(Model& m, const Event& event) {
+  if (event.references > 0) {
+    m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event.slot})}, 0, mistake::terminated);
+    m.check(CLSTRESS_CHECK(expect_terminated), {{Arg::slot, event.slot}});
+  }
+  for (const Callback& callback : event.callbacks) {
+    if (callback.status == CL_COMPLETE) expect_callback(m, callback.slot, -1);
+  }
+}
+
+void set_status(Model& m, const Event& user, cl_int status, const Mistake& made = mistake::none) {
+  m.call(CLSTRESS_API(clSetUserEventStatus),
+         {{Arg::slot, user.slot}, {static_cast<u64>(status), symbols::execution_status}}, 0, made);
+}
+
+// Its callbacks may have released it by the time that the call returns.
+void hand_to_callbacks(Event& user) { user.references -= std::exchange(user.lent, 0); }
+
+// A termination leaves the context implementation-defined, so only the user event's own fate is
+// demanded. It comes first, so that an advisory about a dependant cannot hide a failure.
+void terminate(Model& m, Event& user, bool others_fail) {
+  std::vector<Id> dependants;
+  for (const Model::Held& command : m.held) {
+    if ((command.direct_gates & user.gate) != 0 && command.event != 0)
+      dependants.push_back(command.event);
+  }
+  user.failed = true;
+  open_gate(m, user);
+  expect_terminated(m, user);
+  const std::size_t first = m.plan.steps.size();
+  m.each<Event>([&](Event& other) {
+    if (other.gate == 0) return;
+    set_status(m, other, others_fail ? failure_status : CL_COMPLETE);
+    hand_to_callbacks(other);
+    other.failed = others_fail;
+    open_gate(m, other);
+  });
+  for (const Id id : dependants) expect_terminated(m, *m.find<Event>(id));
+  for (Step& step : std::span(m.plan.steps).subspan(first)) step.advisory = true;
+  m.plan.disposable = true;
+  m.plan.first_termination = static_cast<u32>(m.plan.facts.size());
+}
+
+void lower_set_event(Model& m, const Op& op) {
+  Event& event = m.get<Event>(op.id(field::of_event));
+  const auto outcome = op.as<Outcome>(field::outcome);
+  const bool fails = outcome == Outcome::failed;
+  Model::require(!event.set_by_callback, "a callback sets this event");
+  m.flaw(mistake::not_user_event, !event.is_user());
+  m.flaw(mistake::set_twice, event.is_user() && event.gate == 0);
+  m.flaw(mistake::status, outcome == Outcome::running);
+  const Mistake& made = m.mistake();
+  Model::require(!fails || m.flawless(), "only a valid call may fail a user event");
+  Model::require(fails || op[field::fails_all] == 0, "others-fail needs status=failed");
+  if (m.flawless()) expect_held(m, event);
+  set_status(m, event, fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0, made);
+  if (!m.flawless()) return;
+  hand_to_callbacks(event);
+  if (fails) {
+    terminate(m, event, op.as<bool>(field::fails_all));
+  } else {
+    open_gate(m, event);
+  }
+}
+
+void before_event_release(Model& /*m*/, Handle& object) {
+  const auto& event = static_cast<const Event&>(object);
+  Model::require(event.gate == 0 || event.references > std::max(event.lent, 1U),
+                 "it drops a user event that is not set");
+}
+
+void set_if_unset(Model& m, Handle& event) {
+  if (static_cast<const Event&>(event).gate != 0)
+    m.perform(op::set_event, {{field::of_event, event.id}});
+}
+
+void expect_callbacks(Model& m, Handle& event) {
+  for (const Callback& callback : static_cast<const Event&>(event).callbacks) {
+    expect_callback(m, callback.slot, callback.status);
+    if (callback.enqueues) m.perform(op::finish, {});
+  }
+}
+
+constexpr auto user_event_fields = field_list(field::new_event);
+constexpr auto set_event_fields =
+    field_list(field::of_event, field::outcome, field::fails_all, field::invalid);
+
+}  // namespace
 
 // Gives whatever waits for the user event every chance to run early, and checks that it has not.
 void expect_held(Model& m, const Event& user) {
@@ -65,101 +154,6 @@ void open_gate(Model& m, Event& user) {
   });
 }
 
-void expect_terminated(Model& m, const Event& event) {
-  if (event.references > 0) {
-    m.call(CLSTRESS_API(clWaitForEvents), {1, m.slots({event.slot})}, 0, mistake::terminated);
-    m.check(CLSTRESS_CHECK(expect_terminated), {{Arg::slot, event.slot}});
-  }
-  for (const Callback& callback : event.callbacks) {
-    if (callback.status == CL_COMPLETE) expect_callback(m, callback.slot, -1);
-  }
-}
-
-// A termination leaves the context implementation-defined, so only the user event's own fate is
-// demanded. It comes first, so that an advisory about its dependant cannot hide a failure.
-void expect_termination(Model& m, const Event& user) {
-  expect_terminated(m, user);
-  if (const Event* dependant = m.held.empty() ? nullptr : m.find<Event>(m.held.front().event)) {
-    const std::size_t first = m.plan.steps.size();
-    expect_terminated(m, *dependant);
-    for (Step& step : std::span(m.plan.steps).subspan(first)) step.advisory = true;
-  }
-  m.plan.disposable = true;
-}
-
-void lower_set_event(Model& m, const Op& op) {
-  Event& event = m.get<Event>(op.id(field::of_event));
-  const auto outcome = op.as<Outcome>(field::outcome);
-  m.flaw(mistake::not_user_event, !event.is_user());
-  m.flaw(mistake::set_twice, event.is_user() && event.gate == 0);
-  m.flaw(mistake::status, outcome == Outcome::running);
-  const Mistake& made = m.mistake();
-  const bool fails = outcome == Outcome::failed;
-  if (fails) {
-    const bool direct = m.held.empty() || (m.held.size() == 1 && m.held[0].direct_gates != 0);
-    Model::require(m.flawless() && m.gates_in_use == event.gate && direct,
-                   "a failed user event must be the only unset one, and hold at most one command");
-  }
-  if (m.flawless()) expect_held(m, event);
-  const cl_int status = fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0;
-  m.call(CLSTRESS_API(clSetUserEventStatus),
-         {{Arg::slot, event.slot}, {static_cast<u64>(status), symbols::execution_status}}, 0, made);
-  if (fails) {
-    expect_termination(m, event);
-  } else if (m.flawless()) {
-    open_gate(m, event);
-  }
-}
-
-void lower_callback(Model& m, const Op& op) {
-  Event& event = m.get<Event>(op.id(field::of_event));
-  const auto status = op.as<cl_int>(field::trigger);
-  static_assert(CL_COMPLETE == 0 && CL_RUNNING == 1 && CL_SUBMITTED == 2 && CL_QUEUED == 3);
-  m.flaw(mistake::status, status == CL_QUEUED);
-  const Arg function = m.inject(mistake::null_pointer) ? Arg::null
-                       : op.as<bool>(field::asks)      ? CLSTRESS_ADDRESS_OF(on_event_ask)
-                                                       : CLSTRESS_ADDRESS_OF(on_event);
-  const Mistake& made = m.mistake();
-  // Before 2.0 only CL_COMPLETE can be relied on.
-  if (status != CL_COMPLETE) m.need(need::version, 20);
-  const Slot record = m.slot(object::callback);
-  m.call(CLSTRESS_API(clSetEventCallback),
-         {{Arg::slot, event.slot},
-          {static_cast<u64>(status), symbols::execution_status},
-          function,
-          {Arg::slot, record}},
-         0, made);
-  if (m.flawless()) event.callbacks.push_back({record, status});
-}
-
-void before_event_release(Model& /*m*/, Handle& event) {
-  Model::require(event.references > 1 || static_cast<const Event&>(event).gate == 0,
-                 "it drops a user event that is not set");
-}
-
-void set_if_unset(Model& m, Handle& event) {
-  if (static_cast<const Event&>(event).gate != 0)
-    m.perform(op::set_event, {{field::of_event, event.id}});
-}
-
-void expect_callbacks(Model& m, Handle& event) {
-  for (const Callback& callback : static_cast<const Event&>(event).callbacks)
-    expect_callback(m, callback.slot, callback.status);
-}
-
-constexpr auto user_event_fields = field_list(field::new_event);
-constexpr auto set_event_fields = field_list(field::of_event, field::outcome, field::invalid);
-constexpr auto callback_fields =
-    field_list(field::of_event, field::trigger, field::asks, field::invalid);
-
-}  // namespace
-
-void expect_callback(Model& m, Slot record, cl_int status) {
-  m.emit(step::AwaitCallback{record});
-  m.check(CLSTRESS_CHECK(expect_called_with),
-          {{Arg::slot, record}, {static_cast<u64>(status), symbols::execution_status}});
-}
-
 constinit const ObjectKind object::event{.name = "event",
                                          .c_type = "cl_event ",
                                          .prefix = "e",
@@ -171,7 +165,6 @@ constinit const ObjectKind object::event{.name = "event",
                                          .settle = set_if_unset,
                                          .at_rest = expect_callbacks};
 
-constinit const OpKind op::callback = checked({"callback", 5300, callback_fields, lower_callback});
 constinit const OpKind op::user_event =
     checked({"user-event", 5600, user_event_fields, lower_user_event});
 constinit const OpKind op::set_event =

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/plan/plan.hpp"
+
+namespace clstress {
+
+// The queries of programs and kernels, and their answers.
+extern const Symbols program_symbols;
+
+inline Arg build_status(cl_build_status status) {
+  return {static_cast<u64>(status), program_symbols};
+}
+
+}  // namespace clstress

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/model/reduction.hpp"
+
+namespace clstress::pass {
+
+void drop_arguments(Reduction& reducer);
+void use_stock_programs(Reduction& reducer);
+
+}  // namespace clstress::pass

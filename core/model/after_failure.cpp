@@ -1,0 +1,41 @@
+#include "core/model/after_failure.hpp"
+
+#include "core/case/edits.hpp"
+
+namespace clstress {
+namespace {
+
+constexpr Mistake after_a_failure{
+    "after-failure", {any_error, CL_SUCCESS}, "a call after a termination"};
+constexpr Mistake behind_a_failure{
+    "failed-event",
+    {any_error, any_error},
+    "a blocking command whose wait list has an event that has failed"};
+
+}  // namespace
+
+bool may_follow_failure(const Op& op) {
+  return op.has(field::queue) && !op.is_invalid() && created_by(op) == 0 && op[field::event] == 0;
+}
+
+void expect_only_survival(Model& m, const Op& op, std::size_t first) {
+  const bool must_fail = op.as<bool>(field::blocking) && std::ranges::any_of(op.events, [&](Id id) {
+                           return m.find<Event>(id)->failed;
+                         });
+  std::vector<Step>& steps = m.plan.steps;
+  // Host memory is never freed, since a command may yet use it.
+  const auto judges = [](const Step& step) {
+    return std::holds_alternative<step::Check>(step.action) ||
+           std::holds_alternative<step::Expect>(step.action) ||
+           std::holds_alternative<step::Free>(step.action);
+  };
+  steps.erase(std::remove_if(steps.begin() + first, steps.end(), judges), steps.end());
+  for (Step& step : std::span(steps).subspan(first)) {
+    step.advisory = true;
+    auto* call = std::get_if<step::Call>(&step.action);
+    if (call == nullptr || call->result != 0) continue;
+    call->mistake = must_fail && call->function->enqueues ? &behind_a_failure : &after_a_failure;
+  }
+}
+
+}  // namespace clstress

@@ -1,0 +1,88 @@
+#include "props/program_stock.hpp"
+
+#include "core/api/program/program.hpp"
+#include "props/shapes.hpp"
+
+namespace clstress {
+namespace {
+
+u64 draw_parameter_type(Draw& draw, const DeviceInfo& device) {
+  constexpr u64 kinds = 5;  // the first types, after `none`
+  for (;;) {
+    const u64 type = draw.between(1, draw.percent(55) ? kinds : parameter_types.size() - 1);
+    const ElementType* element = parameter_types[type].element;
+    if (element == nullptr || element->arithmetic != Arithmetic::double_precision ||
+        device.has(capability::doubles))
+      return type;
+  }
+}
+
+u64 largest_small_group(const DeviceInfo& device) {
+  return std::min({u64{64}, device[capability::max_group], device[capability::max_local[0]]});
+}
+
+bool fits_device(const Op& program, const DeviceInfo& device) {
+  if (program[field::copies] * source_of(Op(program).set(field::copies, 1)).arguments.size() >
+      max_parameters)
+    return false;
+  const ProgramSource source = source_of(program);
+  return source.parameter_bytes() <= device[capability::max_parameter_bytes] &&
+         std::cmp_less_equal(
+             std::ranges::count(source.arguments, Passing::constant, &ParameterType::passing),
+             device[capability::max_constant_arguments]);
+}
+
+}  // namespace
+
+Op numbered_program(u64 number, const DeviceInfo& device) {
+  Draw draw{rc::Random(number)};
+  // A simulator takes a microsecond or so for each byte.
+  const u64 local_bytes =
+      device.has(capability::simulator) ? 200 : device[capability::local_memory] / 4;
+  for (int tries = 0; tries < 20; ++tries) {
+    Op program(op::program,
+               {{field::program_origin, draw.below(2)}, {field::kernels, draw.between(1, 3)}});
+    for (const Field& parameter :
+         std::span(field::parameters).first(draw.between(2, max_arguments_named)))
+      program.set(parameter, draw_parameter_type(draw, device));
+    if (std::ranges::contains(source_of(program).arguments, Passing::record,
+                              &ParameterType::passing)) {
+      program
+          .set(field::struct_size, draw.edge(1, std::min(device[capability::max_parameter_bytes],
+                                                         field::struct_size.max) /
+                                                    (draw.one_in(3) ? 1 : 16)))
+          .set(field::struct_alignment, u64{1} << draw.below(draw.one_in(2) ? 4 : 8));
+    }
+    if (draw.one_in(2)) program.set(field::name_length, draw.edge(2, field::name_length.max));
+    if (draw.one_in(4))
+      program.set(field::required_size, draw.edge(1, largest_small_group(device)));
+    if (draw.one_in(3))
+      program.set(field::local_array, draw.edge(1, std::min(local_bytes, 16 * KiB)));
+    if (!fits_device(program, device)) continue;
+    // As many copies as the device takes.
+    for (u64 step = draw.one_in(4) ? field::copies.max / 2 : 0; step > 0; step /= 2) {
+      const u64 copies = program[field::copies] + step;
+      if (fits_device(Op(program).set(field::copies, copies), device))
+        program.set(field::copies, copies);
+    }
+    return program;
+  }
+  return Op(op::program);
+}
+
+Op draw_stock_program(Builder& builder) {
+  constexpr u64 cases_per_program = 8192;
+  constexpr u64 window = 2;
+  const Setup& setup = builder.setup;
+  const u64 newest = setup.index / cases_per_program + window;
+  const u64 number =
+      (setup.seed % stock_size * 613 + newest - builder.draw.below(window)) % stock_size;
+  return numbered_program(number, setup.device);
+}
+
+u64 group_size_for(const ProgramSource& source, const DeviceInfo& device) {
+  if (source.required_size != 0) return source.required_size;
+  return Draw(rc::Random(source.report_size())).edge(1, largest_small_group(device));
+}
+
+}  // namespace clstress
