@@ -49,7 +49,8 @@ class Model {
   Plan finish() &&;
 
   // Legality.
-  static void require(bool holds, std::string_view reason) {
+  // Inlined by force: GCC 16 has taken `p != nullptr` for true in a call before `*p` is used.
+  [[gnu::always_inline]] static void require(bool holds, std::string_view reason) {
     if (!holds) throw Illegal{reason};
   }
   // Notes that the call is wrong in this way, if it is.
