@@ -53,7 +53,7 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
                                                     (draw.one_in(3) ? 1 : 16)))
           .set(field::struct_alignment, u64{1} << draw.below(draw.one_in(2) ? 4 : 8));
     }
-    if (draw.one_in(2)) program.set(field::name_length, draw.edge(2, field::name_length.max));
+    if (draw.one_in(3)) program.set(field::name_length, draw.edge(2, field::name_length.max));
     if (draw.one_in(4))
       program.set(field::required_size, draw.edge(1, largest_small_group(device)));
     if (draw.one_in(3))

@@ -76,6 +76,9 @@ Frame describe(Dwfl* process, Dwarf_Addr address, const fs::path& program) {
   const std::string name =
       std::string_view(file).starts_with("[vdso") ? "[vdso]" : fs::path(file).filename();
   frame.owner = file == program ? Frame::ours : is_system(name) ? Frame::system : Frame::driver;
+  if (frame.owner == Frame::driver && !name.starts_with("lib") &&
+      std::string_view(file).contains("cache/"))
+    frame.owner = Frame::kernel;
   frame.module = name.substr(0, name.find(".so") == name.npos ? name.npos : name.find(".so") + 3);
   frame.offset = address - start;
   if (frame.owner == Frame::ours) return frame;

@@ -12,8 +12,8 @@ namespace clstress {
 
 struct Frame {
   // The C and C++ libraries and the ICD loader are `system`: a crash passes through them, but is
-  // not theirs.
-  enum Owner : u8 { driver, system, ours };
+  // not theirs. A `kernel` is one of ours, that the driver has compiled to a file in its cache.
+  enum Owner : u8 { driver, system, ours, kernel };
   Owner owner = driver;
   std::string module;  // empty for code that was generated in memory
   u64 offset = 0;

@@ -57,6 +57,8 @@ std::string crash_site(std::span<const Frame> frames, std::string_view log) {
     if (const std::string_view line = from_mark(log, mark); !line.empty())
       return plain(without_details(line));
   }
+  // Its name and offsets change with the case, and the frames below it are those of every launch.
+  if (!frames.empty() && frames.front().owner == Frame::kernel) return {};
   std::vector<std::string> names;
   for (const Frame& frame : frames) {
     if (frame.owner == Frame::ours || names.size() == site_frames) break;
