@@ -19,7 +19,7 @@ namespace {
 class BareLoop {
  public:
   BareLoop(const Device& device, u64 largest)
-      : session_(device),
+      : session_(device, BinaryStore()),
         memory_(arrays, std::vector<u8>(largest + 16 * KiB)),
         expected_(largest + KiB) {}
 

@@ -64,6 +64,10 @@ void lower_group(Reduction& reducer, std::span<const Place> group) {
   };
 
   if (by(room())) return;
+  if (lowest().field->compiled) {
+    for (u64 step = std::bit_floor(room()); step > room() / 8; step /= 2) by(step);
+    return;
+  }
   by(slack_of(reducer, group));
   if (reducer.thrifty) return;
 
@@ -148,7 +152,8 @@ void pass::reset_choices(Reduction& reducer) {
 
   for (const Place& place : places(reducer.best(), is_setting)) {
     if (place.field->type != FieldType::choice) continue;
-    for (u64 choice = 0; choice < place.in(reducer.best()); ++choice) {
+    const u64 most = place.field->compiled ? 2 : max_u64;
+    for (u64 choice = 0; choice < std::min(place.in(reducer.best()), most); ++choice) {
       reducer.attempt_edit([&](Case& c) { c.ops[place.op].set(*place.field, choice); });
     }
   }
@@ -187,7 +192,7 @@ void pass::reset_with_other_bytes(Reduction& reducer) {
     });
   };
   const auto optional = [](const Field& field) {
-    return !field.required && (field.is_number() || is_setting(field));
+    return !field.required && !field.compiled && (field.is_number() || is_setting(field));
   };
   for (const Place& place : places(reducer.best(), optional))
     attempt([&](Case& c) { c.ops[place.op].set(*place.field, place.field->simplest); });
@@ -214,8 +219,9 @@ void pass::lower_numbers(Reduction& reducer) {
 
 void pass::lower_numbers_together(Reduction& reducer) {
   // Changing a setting along with something else is a leap that may land on another bug.
-  const std::vector<Place> all = places(
-      reducer.best(), [](const Field& field) { return field.is_number() && !field.is_setting(); });
+  const std::vector<Place> all = places(reducer.best(), [](const Field& field) {
+    return field.is_number() && !field.is_setting() && !field.compiled;
+  });
   if (all.size() > most_numbers_to_pair) return;
   for (const Place& first : all) {
     std::vector<Place> equal = all;

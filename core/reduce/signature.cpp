@@ -24,6 +24,7 @@ std::string magnitude(u64 value) {
 // small numbers that merely keep a case legal would make the name vary.
 std::string number_trait(const Op& op, const Field& field, u64 value, bool of_data) {
   if (field.is_setting()) return std::format(".{}={}", field.name, value);
+  if (field.compiled) return std::format(".{}", field.name);
   const u64 notable = &field == &field::skew                  ? max_u64
                       : of_data && !op.kind->creates_memory() ? 16
                                                               : 256;

@@ -45,6 +45,7 @@ struct Field {
   std::span<const std::string_view> choices = {};
   const ObjectKind* object = nullptr;  // null in a reference: any kind
   bool required = false;
+  bool compiled = false;  // each new value costs a build, so shrinking tries only a few
 
   [[nodiscard]] constexpr bool is_number() const { return type <= FieldType::unit; }
   [[nodiscard]] constexpr bool is_setting() const {
@@ -77,6 +78,11 @@ constexpr Field definition_field(std::string_view name, const ObjectKind& kind,
 constexpr Field reference_field(std::string_view name, const ObjectKind& kind,
                                 bool required = true) {
   return {.name = name, .type = FieldType::reference, .object = &kind, .required = required};
+}
+
+constexpr Field compiled(Field field) {
+  field.compiled = true;
+  return field;
 }
 
 template <typename... Words>

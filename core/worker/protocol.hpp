@@ -28,7 +28,7 @@ inline constexpr const char* device_variable = "CLSTRESS_DEVICE";
 // The supervisor hears from a searching worker this often, unless one case takes longer.
 inline constexpr double turn_seconds = 0.1;
 
-inline constexpr std::size_t max_properties = 16;
+inline constexpr std::size_t max_properties = 24;
 
 // What a worker has done since the supervisor last collected.
 struct Tally {

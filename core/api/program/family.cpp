@@ -40,6 +40,7 @@ constinit const Family family::program{
                      &capability::local_memory, &capability::max_constant_bytes,
                      &capability::max_constant_arguments},
     .simpler_forms = {{Pass::cheap, pass::use_stock_programs},
+                      {Pass::cheap, pass::use_plain_programs},
                       {Pass::structural, pass::drop_arguments}},
     .checks = embedded::api_program_checks_hpp};
 

@@ -97,20 +97,22 @@ inline constexpr Field program = reference_field("program", object::program);
 inline constexpr Field kernel = reference_field("kernel", object::named_kernel);
 
 inline constexpr Field program_origin = choice_field("from", choices::program_origin);
-inline constexpr std::array parameters{
-    choice_field("arg1", choices::parameter), choice_field("arg2", choices::parameter),
-    choice_field("arg3", choices::parameter), choice_field("arg4", choices::parameter),
-    choice_field("arg5", choices::parameter), choice_field("arg6", choices::parameter)};
-inline constexpr Field struct_size = extent_field("struct-size", 4096);
-inline constexpr Field struct_alignment = setting_field("struct-alignment", 1, 128);
-inline constexpr Field copies = extent_field("copies", 128);
-inline constexpr Field name_length = extent_field("name-length", 1023);
-inline constexpr Field kernels = extent_field("kernels", 4);
-inline constexpr Field required_size = offset_field("required-size", MiB);
-inline constexpr Field local_array = offset_field("local-array", GiB);
+inline constexpr std::array parameters{compiled(choice_field("arg1", choices::parameter)),
+                                       compiled(choice_field("arg2", choices::parameter)),
+                                       compiled(choice_field("arg3", choices::parameter)),
+                                       compiled(choice_field("arg4", choices::parameter)),
+                                       compiled(choice_field("arg5", choices::parameter)),
+                                       compiled(choice_field("arg6", choices::parameter))};
+inline constexpr Field struct_size = compiled(extent_field("struct-size", 4096));
+inline constexpr Field struct_alignment = compiled(setting_field("struct-alignment", 1, 128));
+inline constexpr Field copies = compiled(extent_field("copies", 128));
+inline constexpr Field name_length = compiled(extent_field("name-length", 1023));
+inline constexpr Field kernels = compiled(extent_field("kernels", 4));
+inline constexpr Field required_size = compiled(offset_field("required-size", MiB));
+inline constexpr Field local_array = compiled(offset_field("local-array", GiB));
 inline constexpr Field variable = flag_field("variable");
 
-inline constexpr Field mark = offset_field("mark", 255);
+inline constexpr Field mark = compiled(offset_field("mark", 255));
 inline constexpr Field mark_from = choice_field("mark-from", choices::mark_from);
 inline constexpr Field standard = choice_field("standard", choices::standard);
 inline constexpr Field build_option = choice_field("option", choices::build_option);

@@ -37,6 +37,26 @@ void drop_argument(Case& c, std::size_t index, std::size_t gone) {
 
 }  // namespace
 
+// Most bugs need nothing of the source, which one build shows, and one that every shrink shares.
+void pass::use_plain_programs(Reduction& reducer) {
+  for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
+    const Op program = reducer.best().ops[i];
+    if (!program.is(op::program)) continue;
+    const auto attempt = [&](bool drops_arguments, bool resets_numbers) {
+      return reducer.attempt_edit([&](Case& c) {
+        for (std::size_t left = drops_arguments ? source_of(program).arguments.size() : 0; left > 0;
+             --left)
+          drop_argument(c, i, left - 1);
+        c.ops[i].each([&](const Field& field, u64& value) {
+          if (resets_numbers && field.is_number()) value = field.simplest;
+        });
+        for (Op& op : c.ops) op.set_if_present(resets_numbers ? &field::kernel_number : nullptr, 0);
+      });
+    };
+    attempt(true, true) || attempt(true, false) || attempt(false, true);
+  }
+}
+
 void pass::drop_arguments(Reduction& reducer) {
   for (std::size_t i = 0; i < reducer.best().ops.size(); ++i) {
     for (std::size_t gone = field::parameters.size(); gone-- > 0;) {
