@@ -29,12 +29,17 @@ const Generator& pick_generator(Draw& draw, u32 (*weight)(const Generator&)) {
 std::optional<Op> propose_with_objects(Composer& composer, const Generator& generator,
                                        bool careless) {
   if (!composer.device_runs(generator)) return std::nullopt;
-  if (generator.prepare == nullptr && generator.only_with != nullptr)
-    composer.step(*generator.only_with);
-  composer.careless = careless;
-  if (generator.prepare != nullptr) generator.prepare(composer);
-  std::optional<Op> proposal = composer.propose(*generator.kind);
-  composer.careless = false;
+  // What gives it an object may fail, or use that object up at once.
+  constexpr int rounds = 4;
+  std::optional<Op> proposal;
+  for (int round = 0; round < rounds && !proposal; ++round) {
+    if (generator.prepare == nullptr && generator.only_with != nullptr)
+      composer.step(*generator.only_with);
+    composer.careless = careless;
+    if (generator.prepare != nullptr) generator.prepare(composer);
+    proposal = composer.propose(*generator.kind);
+    composer.careless = false;
+  }
   return proposal;
 }
 
@@ -103,7 +108,7 @@ bool add_distorted(Composer& composer, const Generator& generator) {
 // mistake should come up within a few thousand cases.
 bool try_invalid_call(Composer& composer) {
   Draw& draw = composer.draw;
-  switch (draw.weighted({12, 3, 1})) {
+  switch (draw.weighted({12, 3, 2})) {
     case 0:
       return add_distorted(
           composer, pick_generator(draw, [](const Generator& one) { return one.fallibility; }));

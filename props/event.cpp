@@ -42,6 +42,10 @@ bool propose_set_event(Composer& composer, Op& op) {
   return pick_event(composer, op, [](const Event& event) { return event.gate != 0; });
 }
 
+void after_setting_it(Builder& builder, Op& op) {
+  builder.try_add(Op(op::set_event, {{field::of_event, op[field::of_event]}}));
+}
+
 // An event may be watched only once it is complete.
 void watch_late(Composer& composer, const Op& op) {
   if (composer.swarm.has(op::callback) && composer.draw.one_in(3))
@@ -165,7 +169,8 @@ constinit const Generators generators::event{
              .propose = propose_set_event,
              .follow_up = watch_late,
              .only_with = &op::user_event,
-             .fallibility = 1},
+             .fallibility = 1,
+             .injections = {{&mistake::set_twice, after_setting_it}}},
             {.kind = &op::callback,
              .weight = 5,
              .percent_on = 40,

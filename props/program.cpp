@@ -257,7 +257,7 @@ class BuildRoute {
       add(Op(call)
               .set(field::broken, draw_.percent(70))
               .set(field::mark, external ? 0 : draw_mark()));
-    if (draw_.one_in(8)) builder_.try_add(Op(op::unload_compiler));
+    if (draw_.one_in(4)) builder_.try_add(Op(op::unload_compiler));
     add(call);
     if (links && draw_.one_in(4)) derive(Op(op::reload));
     if (links && draw_.one_in(4)) derive(Op(op::link, {{field::as_library, true}}));
@@ -305,11 +305,10 @@ class BuildRoute {
 // Most of its cases build nothing, or they would take most of a run.
 void build_builds(Builder& builder) {
   constexpr u64 cases_per_build = 100;
-  constexpr u64 programs_to_build = 16;
   Draw& draw = builder.draw;
   const DeviceInfo& device = builder.setup.device;
   const bool builds = draw.one_in(cases_per_build);
-  Op program = numbered_program(draw.below(programs_to_build), device);
+  Op program = numbered_program(draw.below(first_programs), device);
   program.set(field::kernels, builds ? 1 : 2)
       .set(field::variable, device.has(capability::program_variables) && draw.one_in(3));
   BuildRoute route(builder, program);

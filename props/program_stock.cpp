@@ -74,9 +74,10 @@ Op draw_stock_program(Builder& builder) {
   constexpr u64 cases_per_program = 8192;
   constexpr u64 window = 2;
   const Setup& setup = builder.setup;
-  const u64 newest = setup.index / cases_per_program + window;
+  const u64 turn = setup.index / cases_per_program + builder.draw.below(window);
+  // Every run starts with the same ones, so that a short run finds them in the driver's cache.
   const u64 number =
-      (setup.seed % stock_size * 613 + newest - builder.draw.below(window)) % stock_size;
+      turn < first_programs ? turn : (setup.seed % stock_size * 613 + turn) % stock_size;
   return numbered_program(number, setup.device);
 }
 

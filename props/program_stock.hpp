@@ -7,6 +7,8 @@
 // keep each on disk. So there is a fixed stock, of which a run uses a few at a time.
 namespace clstress {
 
+inline constexpr u64 first_programs = 16;
+
 // A `program` operation, with no id yet.
 Op draw_stock_program(Builder& builder);
 // The same for a program of any number, which need not be in use.

@@ -7,10 +7,10 @@ namespace {
 
 constexpr Mistake after_a_failure{
     "after-failure", {any_error, CL_SUCCESS}, "a call after a termination"};
-constexpr Mistake behind_a_failure{
-    "failed-event",
-    {any_error, any_error},
-    "a blocking command whose wait list has an event that has failed"};
+constexpr Mistake behind_a_failure =
+    mistake::in_wait_list({"failed-event",
+                           {any_error, any_error},
+                           "a blocking command whose wait list has an event that has failed"});
 
 }  // namespace
 

@@ -5,45 +5,13 @@
 #include "core/api/image/simpler.hpp"
 #include "core/case/text.hpp"
 #include "props/source.hpp"
+#include "tests/unit/lowering.hpp"
 
 namespace clstress {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-Plan image_plan(std::string lines) {
-  std::ranges::replace(lines, ';', '\n');
-  return lower(parse_case("clcase 1\n" + lines, "f"));
-}
-
-void expect_verdicts(const std::string& start,
-                     std::initializer_list<std::pair<const char*, const char*>> examples) {
-  for (const auto& [lines, part] : examples) {
-    std::string verdict = "legal";
-    try {
-      image_plan(start + lines);
-    } catch (const Illegal& illegal) {
-      verdict = illegal.explain();
-    }
-    EXPECT_THAT(verdict, HasSubstr(part)) << lines;
-  }
-}
-
-// The bytes that the first comparison of the case demands, with -1 for those it leaves open.
-std::vector<int> first_demand(const std::string& lines, u64 size) {
-  const Plan plan = image_plan(lines);
-  std::vector<int> bytes(size, -1);
-  for (const Step& step : plan.steps) {
-    const auto* expect = std::get_if<step::Expect>(&step.action);
-    if (expect == nullptr) continue;
-    for (const Piece& piece : plan.pieces_of(*expect)) {
-      for (u64 i = 0; i < piece.size; ++i) bytes.at(piece.begin + i) = piece.content.at(i);
-    }
-    break;
-  }
-  return bytes;
-}
 
 TEST(Images, RegionsAreJudgedOnEachAxis) {
   expect_verdicts(
@@ -111,7 +79,7 @@ TEST(Images, OnlyAFormatWithARangeHasAColourBeyondIt) {
 
 TEST(Images, LaunchesShareAKernelThatLivesForOneCase) {
   const std::string read = "kernel-read-image image=i buffer=b width=1;";
-  const Plan plan = image_plan("image id=i width=1; buffer id=b size=4;" + read + read);
+  const Plan plan = plan_from("image id=i width=1; buffer id=b size=4;" + read + read);
   int created = 0, released = 0;
   for (const Step& step : plan.steps) {
     if (const auto* get = std::get_if<step::GetKernel>(&step.action)) created += get->fresh ? 1 : 0;
@@ -137,7 +105,7 @@ TEST(Images, TheCopyThatEndsACaseIsSpelledOut) {
 
 TEST(Images, ACaseNeedsItsFormatToBeListed) {
   DeviceInfo device;
-  const Needs needs = image_plan("image id=i width=1").needs;
+  const Needs needs = plan_from("image id=i width=1").needs;
   device.set_members(capability::image_formats, "1");
   EXPECT_EQ(lacking(device, needs), "");
   device.set_members(capability::image_formats, "e");

@@ -146,7 +146,43 @@ TEST(Model, KnowsWhatAUserEventForbids) {
       {"user-event id=u; marker wait=u; release object=b", "only events may be released"},
       {"user-event id=u; marker wait=u; set-event event=u; release object=b", "legal"},
       {"user-event id=u; release object=u", "drops a user event"},
-      {"user-event id=u; set-event event=u status=failed; marker", "nothing may follow"},
+      {"user-event id=u; set-event event=u status=failed; marker wait=u; finish", "legal"},
+      {"user-event id=u; set-event event=u status=failed; marker event=e", "may follow"},
+      {"user-event id=u; set-event event=u status=failed; release object=a", "may follow"},
+  });
+}
+
+TEST(Model, DemandsOnlySurvivalAfterAFailedEvent) {
+  const Plan plan = plan_of(
+      "user-event id=u; set-event event=u status=failed; read buffer=a size=1 blocking=yes wait=u; "
+      "write buffer=a size=1");
+  std::vector<cl_int> second_codes;
+  for (const Step& step : plan.steps) {
+    if (step.op <= plan.first_termination) continue;
+    EXPECT_TRUE(step.advisory);
+    EXPECT_FALSE(std::holds_alternative<step::Expect>(step.action) ||
+                 std::holds_alternative<step::Free>(step.action));
+    if (const auto* call = std::get_if<step::Call>(&step.action))
+      second_codes.push_back(call->mistake->codes[1]);
+  }
+  EXPECT_THAT(second_codes, testing::ElementsAre(any_error, CL_SUCCESS));
+}
+
+TEST(Model, KnowsWhatACallbackTakesOver) {
+  expect_judgements({
+      {"marker event=e; callback event=e then=release; wait events=e", "after its last release"},
+      {"marker event=e; retain object=e; callback event=e then=release; wait events=e", "legal"},
+      {"user-event id=u; callback event=u then=release; set-event event=u", "legal"},
+      {"user-event id=u; callback event=u then=release; callback event=u then=release",
+       "every reference"},
+      {"user-event id=u; callback event=u then=release; set-event event=u; marker wait=u",
+       "after its last release"},
+      {"marker event=e; user-event id=u; marker wait=u; callback event=e sets=u; finish", "legal"},
+      {"user-event id=u; marker wait=u event=e; callback event=e sets=u", "it blocks"},
+      {"marker event=e; user-event id=u; callback event=e sets=u; set-event event=u",
+       "a callback sets"},
+      {"marker event=e; user-event id=u; callback event=e sets=u; query object=u what=status",
+       "could be anything"},
   });
 }
 

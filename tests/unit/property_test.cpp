@@ -171,7 +171,8 @@ TEST(Property, EveryInvalidCommandIsGated) {
     const Plan plan = source.make(i).plan;
     for (const Step& step : plan.steps) {
       const auto* call = std::get_if<step::Call>(&step.action);
-      if (call == nullptr || !call->function->enqueues) continue;
+      // A command after a failed event is valid, though it may be refused.
+      if (call == nullptr || !call->function->enqueues || plan.terminates(step.op)) continue;
       const bool valid = call->mistake == &mistake::none || call->mistake == &mistake::empty;
       ASSERT_EQ(call->gate == step::Gate::none, valid) << source.token(i);
       gated += valid ? 0 : 1;

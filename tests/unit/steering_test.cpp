@@ -86,7 +86,7 @@ TEST(Steering, KeepsMostOfGeneratedCasesAndKeepsThemLegal) {
   Source source({{property_index("sequence")}, 1}, {});
   u64 before = 0;
   u64 after = 0;
-  for (u64 number = 0; number < 500; ++number) {
+  for (u64 number = 0; number < 2000; ++number) {
     PlannedCase planned = source.make(number);
     const std::size_t size = planned.c.ops.size();
     const bool matched = sets_off(triggers, planned);

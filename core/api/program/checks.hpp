@@ -99,7 +99,7 @@ static inline void expect_build_seen(const callback* record, cl_int expected) {
   if (actual != expected) {
     wrong("wrong-status:build-callback-status",
           "CL_PROGRAM_BUILD_STATUS in the callback of a build", argument(2),
-          like_argument(2, actual),
+          like_argument(2, (cl_uint)actual),
           "clBuildProgram: the state that a build leaves is observable from its callback");
   }
   expect_called_once(record);

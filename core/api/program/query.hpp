@@ -8,7 +8,7 @@ namespace clstress {
 extern const Symbols program_symbols;
 
 inline Arg build_status(cl_build_status status) {
-  return {static_cast<u64>(status), program_symbols};
+  return {static_cast<cl_uint>(status), program_symbols};
 }
 
 }  // namespace clstress
