@@ -150,12 +150,13 @@ bool propose_native_kernel(Composer& composer, Op& op) {
     return !b.aliases(*dst) && (b.flags & CL_MEM_WRITE_ONLY) == 0;
   });
   if (src == nullptr) return false;
-  const Extent to = extent_in(composer, *dst, 1);
-  const u64 size = std::min(to.size, src->size);
+  // Both ranges fit both buffers, so that a driver that mixes them up damages no other memory.
+  const u64 room = std::min({dst->size, src->size, composer.swarm.size_cap});
+  const Extent to = composer.draw.extent(room);
   set_operands(op, *dst, *src);
-  op.set(field::size, size)
+  op.set(field::size, to.size)
       .set(field::dst_offset, to.offset)
-      .set(field::src_offset, composer.draw.edge(0, src->size - size));
+      .set(field::src_offset, composer.draw.edge(0, room - to.size));
   return true;
 }
 

@@ -53,6 +53,8 @@ class Pocl(SystemTest):
             "profile-read": 4,
             "image": 15,
             "image-kernel": 6,
+            "arguments": 6,
+            "build": 3,
         }
         for name, count in counts.items():
             folder = self.dir / name
@@ -61,7 +63,9 @@ class Pocl(SystemTest):
             for case in sorted(folder.iterdir()):
                 verdict = self.clstress("replay", case, "--timeout", "300ms", status=None)
                 # A hang would cost the reproducer's whole alarm; another test has one.
-                if "FOUND  hang" not in verdict.stdout:
+                if "FOUND  hang" in verdict.stdout:
+                    continue
+                with self.subTest(verdict=verdict.stdout):
                     self.clstress("export", case, "-o", "repro.c")
                     self.execute(
                         self.compile(self.dir / "repro.c", "-std=gnu11"),

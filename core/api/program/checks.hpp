@@ -5,7 +5,6 @@
 // Calls on programs and kernels that take several steps, and their queries.
 // NOLINTBEGIN(modernize-*)
 namespace clstress::c {
-
 /*== stock_program ==*/
 
 /* A new reference to a program that is built only the first time. */
@@ -39,7 +38,6 @@ static inline cl_program stock_program(cl_context in, const char* options, const
   *result = CL_SUCCESS;
   return stock[at].program;
 }
-
 /*== program_from_binary ==*/
 
 static inline cl_program program_from_binary(cl_context in, cl_program original, cl_int* result) {
@@ -60,7 +58,6 @@ static inline cl_program program_from_binary(cl_context in, cl_program original,
   *result = CL_SUCCESS;
   return program;
 }
-
 /*== unload_compiler ==*/
 
 static inline void unload_compiler(cl_device_id of) {
@@ -68,14 +65,12 @@ static inline void unload_compiler(cl_device_id of) {
   CHECK(clGetDeviceInfo(of, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void*)&platform, NULL));
   CHECK(clUnloadPlatformCompiler(platform));
 }
-
 /*== get_build_info ==*/
 
 static inline cl_int get_build_info(cl_program program, cl_uint query, size_t size, void* value,
                                     size_t* size_of_value) {
   return clGetProgramBuildInfo(program, device, query, size, value, size_of_value);
 }
-
 /*== on_build ==*/
 
 static inline void CL_CALLBACK on_build(cl_program program, void* record) {
@@ -83,7 +78,6 @@ static inline void CL_CALLBACK on_build(cl_program program, void* record) {
   get_build_info(program, CL_PROGRAM_BUILD_STATUS, sizeof state, &state, NULL);
   note_call(record, state);
 }
-
 /*== await_build ==*/
 
 static inline void await_build(cl_program program) {
@@ -91,7 +85,6 @@ static inline void await_build(cl_program program) {
     CHECK(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof state, &state,
                                 NULL));
 }
-
 /*== expect_build_seen ==*/
 
 static inline void expect_build_seen(const callback* record, cl_int expected) {
@@ -104,8 +97,7 @@ static inline void expect_build_seen(const callback* record, cl_int expected) {
   }
   expect_called_once(record);
 }
-
-/*== text_answer ==*/
+/*== blank_text ==*/
 
 /* Room for any answer, with poison beyond it. */
 typedef struct {
@@ -119,6 +111,7 @@ static inline text_answer* blank_text(void) {
   room.letters[sizeof room.letters - 1] = 0;
   return &room;
 }
+/*== judge_text ==*/
 
 /* For a check whose first arguments are an object and a query. */
 static inline void judge_text(const char* function, const text_answer* got, const char* expected) {
@@ -135,7 +128,6 @@ static inline void judge_text(const char* function, const text_answer* got, cons
     wrong(symptom, text("the size of %s", subject), text("%zu", same + 1), text("%zu", got->size),
           rule);
 }
-
 /*== expect_program_answer ==*/
 
 static inline void expect_program_answer(cl_program program, cl_uint query, size_t size,
@@ -144,7 +136,6 @@ static inline void expect_program_answer(cl_program program, cl_uint query, size
   CHECK(clGetProgramInfo(program, query, size, got.words, &got.size));
   judge_answer("clGetProgramInfo", got, size, expected, ignored_bits);
 }
-
 /*== expect_program_text ==*/
 
 static inline void expect_program_text(cl_program program, cl_uint query, const char* expected) {
@@ -152,7 +143,6 @@ static inline void expect_program_text(cl_program program, cl_uint query, const 
   CHECK(clGetProgramInfo(program, query, sizeof got->letters, got->letters, &got->size));
   judge_text("clGetProgramInfo", got, expected);
 }
-
 /*== expect_kernel_names ==*/
 
 /* Our kernels' names differ only in their last letter, and may be listed in any order. */
@@ -169,7 +159,6 @@ static inline void expect_kernel_names(cl_program program, cl_uint query, const 
   }
   judge_text("clGetProgramInfo", got, ascending);
 }
-
 /*== expect_build_answer ==*/
 
 static inline void expect_build_answer(cl_program program, cl_uint query, size_t size,
@@ -179,7 +168,6 @@ static inline void expect_build_answer(cl_program program, cl_uint query, size_t
   judge_answer("clGetProgramBuildInfo", got, size, size == 4 ? (cl_uint)expected : expected,
                ignored_bits);
 }
-
 /*== expect_build_text ==*/
 
 static inline void expect_build_text(cl_program program, cl_uint query, const char* expected) {
@@ -188,7 +176,6 @@ static inline void expect_build_text(cl_program program, cl_uint query, const ch
       clGetProgramBuildInfo(program, device, query, sizeof got->letters, got->letters, &got->size));
   judge_text("clGetProgramBuildInfo", got, expected);
 }
-
 /*== kernel_among_all ==*/
 
 /* Creates every kernel of the program, and keeps the one with this name. */
@@ -219,7 +206,6 @@ static inline cl_kernel kernel_among_all(cl_program program, cl_uint count, cons
   *result = CL_SUCCESS;
   return wanted;
 }
-
 /*== expect_kernel_answer ==*/
 
 static inline void expect_kernel_answer(cl_kernel kernel, cl_uint query, size_t size,
@@ -228,7 +214,6 @@ static inline void expect_kernel_answer(cl_kernel kernel, cl_uint query, size_t 
   CHECK(clGetKernelInfo(kernel, query, size, got.words, &got.size));
   judge_answer("clGetKernelInfo", got, size, expected, ignored_bits);
 }
-
 /*== expect_kernel_text ==*/
 
 static inline void expect_kernel_text(cl_kernel kernel, cl_uint query, const char* expected) {
@@ -236,7 +221,6 @@ static inline void expect_kernel_text(cl_kernel kernel, cl_uint query, const cha
   CHECK(clGetKernelInfo(kernel, query, sizeof got->letters, got->letters, &got->size));
   judge_text("clGetKernelInfo", got, expected);
 }
-
 /*== expect_required_size ==*/
 
 static inline void expect_required_size(cl_kernel kernel, size_t expected) {
@@ -250,7 +234,6 @@ static inline void expect_required_size(cl_kernel kernel, size_t expected) {
         text("%zu, %zu, %zu", got[0], got[1], got[2]),
         "clGetKernelWorkGroupInfo, its table of queries");
 }
-
 /*== expect_local_memory ==*/
 
 static inline void expect_local_memory(cl_kernel kernel, cl_ulong of_arguments) {
@@ -261,7 +244,6 @@ static inline void expect_local_memory(cl_kernel kernel, cl_ulong of_arguments) 
         text("%s or more", argument(2)), text("%llu", (unsigned long long)got),
         "clGetKernelWorkGroupInfo: it includes what clSetKernelArg has asked for");
 }
-
 /*== require_group ==*/
 
 static inline void require_group(cl_kernel kernel, size_t work_items) {
@@ -270,7 +252,6 @@ static inline void require_group(cl_kernel kernel, size_t work_items) {
                                  NULL));
   if (work_items > most) skip("a work-group is past the kernel's own limit");
 }
-
 /*== expect_argument_answer ==*/
 
 static inline void expect_argument_answer(cl_kernel kernel, cl_uint query, size_t size,
@@ -279,7 +260,6 @@ static inline void expect_argument_answer(cl_kernel kernel, cl_uint query, size_
   CHECK(clGetKernelArgInfo(kernel, index, query, size, got.words, &got.size));
   judge_answer("clGetKernelArgInfo", got, size, expected, 0);
 }
-
 /*== expect_argument_text ==*/
 
 static inline void expect_argument_text(cl_kernel kernel, cl_uint query, cl_uint index,
@@ -288,7 +268,6 @@ static inline void expect_argument_text(cl_kernel kernel, cl_uint query, cl_uint
   CHECK(clGetKernelArgInfo(kernel, index, query, sizeof got->letters, got->letters, &got->size));
   judge_text("clGetKernelArgInfo", got, expected);
 }
-
 /*== enqueue_native_kernel ==*/
 
 typedef struct {
@@ -316,7 +295,6 @@ static inline cl_int enqueue_native_kernel(cl_command_queue queue, cl_mem from, 
   memset(&block, 0xA5, sizeof block);
   return result;
 }
-
 /*== end ==*/
 
 }  // namespace clstress::c
