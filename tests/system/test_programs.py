@@ -49,7 +49,9 @@ class Pocl(SystemTest):
         )
         shrunk = self.clstress("shrink", case, status=1).stdout
         self.assertIn("program id=p0 arg1=struct\n", shrunk)
-        self.execute(self.compile(self.write("a.c", self.clstress("export", case).stdout)), status=1)
+        self.execute(
+            self.compile(self.write("a.c", self.clstress("export", case).stdout)), status=1
+        )
 
     def test_a_search_finds_only_listed_bugs(self) -> None:
         run = ["run", "--only", "arguments,build", "--time", "10s", "--seed", 1]

@@ -155,7 +155,7 @@ ProgramObject& program_to_build(Model& m, const Op& op) {
   });
   m.flaw(mistake::has_kernels, has_kernels);
   Model::require(
-      has_kernels || !(program.had_kernels || program.creation == ProgramObject::from_stock),
+      has_kernels || (!program.had_kernels && program.creation != ProgramObject::from_stock),
       "a stock program, or one that has had kernels, cannot be built again");
   Model::require(program.creation != ProgramObject::by_linking, "a linked program cannot be built");
   return program;
