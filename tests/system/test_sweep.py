@@ -61,9 +61,10 @@ class Pocl(SystemTest):
             folder.mkdir()
             self.execute(BUILD / "clstress-write-cases", name, 2, count, folder)
             for case in sorted(folder.iterdir()):
-                verdict = self.clstress("replay", case, "--timeout", "300ms", status=None)
+                replay = ["replay", case, "--strict", "--timeout", "300ms"]
+                verdict = self.clstress(*replay, status=None)
                 # A hang would cost the reproducer's whole alarm; another test has one.
-                if "FOUND  hang" in verdict.stdout:
+                if "nothing happened within the time-out" in verdict.stdout:
                     continue
                 with self.subTest(verdict=verdict.stdout):
                     self.clstress("export", case, "-o", "repro.c")
