@@ -14,6 +14,9 @@ struct Injection {
   void (*fit)(Builder&, Op&) = nullptr;
 };
 
+// For a launch of which no field changes the kernel.
+inline bool never_compiled(const Op& /*op*/, const Field& /*field*/) { return false; }
+
 // How the composer draws one kind of operation.
 struct Generator {
   const OpKind* kind;

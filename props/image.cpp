@@ -216,9 +216,6 @@ bool propose_map_image(Composer& composer, Op& op) {
   return true;
 }
 
-// Every launch on images has the same local size.
-bool never_compiled(const Op& /*op*/, const Field& /*field*/) { return false; }
-
 // Queries, and mistakes.
 
 bool propose_query_image(Composer& composer, Op& op) {

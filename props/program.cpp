@@ -168,8 +168,6 @@ bool changes_the_group(const Op& /*op*/, const Field& field) {
   return &field == field::local_size.data() || &field == &field::task;
 }
 
-bool changes_no_kernel(const Op& /*op*/, const Field& /*field*/) { return false; }
-
 // Queries, and mistakes.
 
 bool propose_query_program(Composer& composer, Op& op) {
@@ -240,32 +238,33 @@ class BuildRoute {
         program_(add_source(builder, program)),
         variable_(program.as<bool>(field::variable)) {}
 
+  // A query costs next to nothing beside a build, so every one that has an answer is asked.
   void ask() {
-    for (u64 n = draw_.between(1, 4); n > 0; --n)
+    const u64 count = choices::program_question.size();
+    for (u64 first = draw_.below(count), n = 0; n < count; ++n)
       builder_.try_add(Op(op::query_program, {{field::program, program_},
-                                              {field::program_question,
-                                               draw_.below(choices::program_question.size())}}));
+                                              {field::program_question, (first + n) % count}}));
   }
 
   void follow() {
-    const bool links = builder_.setup.device.has(capability::linker) && draw_.percent(40);
+    const bool links = builder_.setup.device.has(capability::linker) && draw_.one_in(2);
     Op call = with_options(Op(links ? op::compile : op::build, {{field::program, program_}}));
     const u64 from = links ? draw_.below(choices::mark_from.size()) : 0;
     const bool external = from == static_cast<u64>(MarkFrom::external);
     call.set_if_present(&field::mark_from, from).set(field::mark, external ? 0 : draw_mark());
     // An earlier build, failed or not, must leave nothing behind.
-    if (draw_.one_in(3))
+    if (draw_.one_in(2))
       add(Op(call)
               .set(field::broken, draw_.percent(70))
               .set(field::mark, external ? 0 : draw_mark()));
     if (draw_.one_in(4)) builder_.try_add(Op(op::unload_compiler));
     add(call);
-    if (links && draw_.one_in(4)) derive(Op(op::reload));
-    if (links && draw_.one_in(4)) derive(Op(op::link, {{field::as_library, true}}));
+    if (links && draw_.one_in(3)) derive(Op(op::reload));
+    if (links && draw_.one_in(2)) derive(Op(op::link, {{field::as_library, true}}));
     if (links)
       derive(Op(op::link, {{field::link_with, external ? draw_.between(1, 2) : 0},
                            {field::mark, external ? draw_mark() : 0}}));
-    if (!draw_.one_in(4)) return;
+    if (draw_.one_in(2)) return;
     derive(Op(op::reload));
     add(Op(op::build, {{field::program, program_}}));
   }
@@ -311,7 +310,7 @@ void build_builds(Builder& builder) {
   const bool builds = draw.one_in(cases_per_build);
   Op program = numbered_program(draw.below(first_programs), device);
   program.set(field::kernels, builds ? 1 : 2)
-      .set(field::variable, device.has(capability::program_variables) && draw.one_in(3));
+      .set(field::variable, device.has(capability::program_variables) && draw.one_in(2));
   BuildRoute route(builder, program);
   route.ask();
   if (!builds) return;
@@ -319,18 +318,6 @@ void build_builds(Builder& builder) {
   Composer composer(builder);
   create_small_buffers(composer);
   use_kernels(composer, draw.below(8));
-}
-
-constexpr Generator on_kernels(const OpKind& kind, u32 weight, bool (*propose)(Composer&, Op&),
-                               void (*prepare)(Composer&) = ensure_a_kernel) {
-  return {.kind = &kind,
-          .weight = weight,
-          .percent_on = 70,
-          .propose = propose,
-          .prepare = prepare,
-          .only_with = &op::launch,
-          .needs = &capability::kernels,
-          .is_compiled = changes_no_kernel};
 }
 
 }  // namespace
@@ -352,7 +339,7 @@ constinit const Generators generators::program{
              .propose = propose_on_program,
              .prepare = ensure_a_kernel,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .injections = {{&mistake::has_kernels},
                             {&mistake::build_options, on_a_new_source},
                             {&mistake::device_count, on_a_new_source},
@@ -364,7 +351,7 @@ constinit const Generators generators::program{
              .prepare = ensure_a_program,
              .only_with = &op::launch,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .fallibility = 1,
              .injections = {{&mistake::not_built, on_a_new_source},
                             {&mistake::null_pointer, by_name}}},
@@ -375,7 +362,7 @@ constinit const Generators generators::program{
              .prepare = ensure_a_kernel,
              .only_with = &op::launch,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .injections = {{&mistake::null_kernel}}},
             {.kind = &op::set_argument,
              .weight = 10,
@@ -384,7 +371,7 @@ constinit const Generators generators::program{
              .prepare = ensure_a_kernel,
              .only_with = &op::launch,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .fallibility = 1,
              .injections = {{&mistake::argument_size}, {&mistake::null_kernel}}},
             {.kind = &op::launch,
@@ -408,7 +395,7 @@ constinit const Generators generators::program{
              .prepare = ensure_a_program,
              .only_with = &op::launch,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .injections = {{&mistake::short_result}}},
             {.kind = &op::query_kernel,
              .weight = 1,
@@ -417,9 +404,16 @@ constinit const Generators generators::program{
              .prepare = ensure_a_kernel,
              .only_with = &op::launch,
              .needs = &capability::kernels,
-             .is_compiled = changes_no_kernel,
+             .is_compiled = never_compiled,
              .injections = {{&mistake::short_result}}},
-            on_kernels(op::query_argument, 1, propose_query_argument),
+            {.kind = &op::query_argument,
+             .weight = 1,
+             .percent_on = 70,
+             .propose = propose_query_argument,
+             .prepare = ensure_a_kernel,
+             .only_with = &op::launch,
+             .needs = &capability::kernels,
+             .is_compiled = never_compiled},
         },
     .properties = {{"arguments", 3, {{&need::kernels}}, build_arguments},
                    {"build", 1, {{&need::kernels}}, build_builds}}};

@@ -36,7 +36,7 @@ bool fits_device(const Op& program, const DeviceInfo& device) {
 
 Op numbered_program(u64 number, const DeviceInfo& device) {
   Draw draw{rc::Random(number)};
-  // A simulator takes a microsecond or so for each byte.
+  // A simulator steps through every store.
   const u64 local_bytes =
       device.has(capability::simulator) ? 200 : device[capability::local_memory] / 4;
   for (int tries = 0; tries < 20; ++tries) {

@@ -16,9 +16,14 @@ constexpr double costly_operations = 4000;
 // Moving this many bytes takes about as long as an operation does.
 constexpr u64 bytes_per_operation = 64 * KiB;
 
+// Even a build that the driver has cached takes far longer than any other call.
+constexpr double operations_per_build = 32;
+
 double cost(const Plan& plan) {
   return static_cast<double>(plan.facts.size()) +
-         static_cast<double>(plan.work) / static_cast<double>(bytes_per_operation);
+         static_cast<double>(plan.work) / static_cast<double>(bytes_per_operation) +
+         operations_per_build *
+             static_cast<double>(std::ranges::count_if(plan.steps, &Step::builds));
 }
 
 }  // namespace

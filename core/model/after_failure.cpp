@@ -1,7 +1,5 @@
 #include "core/model/after_failure.hpp"
 
-#include "core/case/edits.hpp"
-
 namespace clstress {
 namespace {
 
@@ -15,7 +13,11 @@ constexpr Mistake behind_a_failure =
 }  // namespace
 
 bool may_follow_failure(const Op& op) {
-  return op.has(field::queue) && !op.is_invalid() && created_by(op) == 0 && op[field::event] == 0;
+  bool uses_mapping = false;
+  op.each([&](const Field& field, u64 id) {
+    uses_mapping |= field.object == &object::mapping && id != 0;
+  });
+  return op.has(field::queue) && !op.is_invalid() && !uses_mapping && op[field::event] == 0;
 }
 
 void expect_only_survival(Model& m, const Op& op, std::size_t first) {

@@ -6,7 +6,8 @@
 // give any status and any data, but it may not crash.
 namespace clstress {
 
-// It must not create anything that a later call could then lack.
+// It must not create an event that a later call could then lack, nor use a mapping, whose map may
+// have been terminated.
 bool may_follow_failure(const Op& op);
 
 // Loosens the steps of the operation, which start at `first`. What is left of them is advisory.

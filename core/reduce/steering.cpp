@@ -123,8 +123,13 @@ Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u6
   bool changed = false;
   // Case numbers come in strides, which must not fall in step with the number of choices.
   choice = choice * 0x9E3779B97F4A7C15U >> 40;
+  // An invalid call is meant to be refused before it reaches a bug of the valid one. Changing it
+  // would hide its own bugs for as long as that one is steered around.
+  const auto stands_in_the_way = [&](const Trigger& trigger) {
+    return trigger.matches(planned.c, planned.plan, true);
+  };
   for (const Trigger& trigger : triggers) {
-    if (!trigger.matches(planned.c, planned.plan)) continue;
+    if (!stands_in_the_way(trigger)) continue;
     if (trigger.is_invalid_call()) return Steered::left_out;
     planned = defused(trigger, planned, choice);
     changed = true;
@@ -132,7 +137,8 @@ Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u6
   if (!changed) return Steered::untouched;
   // One change may have completed another trigger.
   const bool idle = std::ranges::all_of(planned.c.ops, creates_from_nothing);
-  return idle || sets_off(triggers, planned) ? Steered::left_out : Steered::changed;
+  return idle || std::ranges::any_of(triggers, stands_in_the_way) ? Steered::left_out
+                                                                  : Steered::changed;
 }
 
 }  // namespace clstress

@@ -90,13 +90,14 @@ bool Trigger::Part::is_invalid_call() const {
 
 bool Trigger::is_invalid_call() const { return std::ranges::any_of(parts, &Part::is_invalid_call); }
 
-bool Trigger::matches(const Case& c, const Plan& plan) const {
+bool Trigger::matches(const Case& c, const Plan& plan, bool as_valid_as_itself) const {
   std::vector<std::vector<std::size_t>> candidates;
   for (const Part& part : parts) {
     const OpKind* kind = op_kinds()[part.kind];
     std::vector<std::size_t> ops;
     for (std::size_t i = 0; i < c.ops.size() && ops.size() < parts.size(); ++i) {
-      if (c.ops[i].kind == kind && part.matches(c.ops[i], plan.facts[i])) ops.push_back(i);
+      if (c.ops[i].kind != kind || !part.matches(c.ops[i], plan.facts[i])) continue;
+      if (!as_valid_as_itself || !c.ops[i].is_invalid() || part.is_invalid_call()) ops.push_back(i);
     }
     if (ops.empty()) return false;
     // Shrinking may have made two buffers of one.

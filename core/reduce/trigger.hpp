@@ -26,7 +26,9 @@ struct Trigger {
 
   bool operator==(const Trigger&) const = default;
   // A trigger with no parts matches nothing.
-  [[nodiscard]] bool matches(const Case& c, const Plan& plan) const;
+  // With `as_valid_as_itself`, a part for a valid call does not match an invalid one.
+  [[nodiscard]] bool matches(const Case& c, const Plan& plan,
+                             bool as_valid_as_itself = false) const;
   [[nodiscard]] bool is_invalid_call() const;
 
   // How many things it asks of a case.

@@ -4,8 +4,8 @@ import unittest
 
 from support import OCLGRIND, POCL_KNOWN, ROOT, SystemTest, oclgrind_checks
 
-# Each route to an executable, with every kind of argument and query.
-EVERY_CALL = """clcase 1
+# A linked program and a rebuilt one, with most kinds of argument and some queries.
+MANY_CALLS = """clcase 1
 buffer id=reports size=4096
 buffer id=input size=16 seed=3
 program id=p from=pieces arg1=struct arg2=float3 arg3=constant arg4=local struct-size=9 \
@@ -35,8 +35,8 @@ barrier opencl-1.1=yes
 
 
 class Pocl(SystemTest):
-    def test_every_call_passes_in_the_executor_and_in_c(self) -> None:
-        case = self.write("a.clcase", EVERY_CALL)
+    def test_many_calls_pass_in_the_executor_and_in_c(self) -> None:
+        case = self.write("a.clcase", MANY_CALLS)
         self.clstress("replay", case)
         source = self.write("a.c", self.clstress("export", case).stdout)
         self.assertIn("PASS", self.execute(self.compile(source)).stdout)

@@ -13,17 +13,19 @@ inline Plan plan_from(std::string lines) {
   return lower(parse_case("clcase 1\n" + lines, "f"));
 }
 
+inline std::string verdict_on(const std::string& lines) {
+  try {
+    plan_from(lines);
+  } catch (const Illegal& illegal) {
+    return illegal.explain();
+  }
+  return "legal";
+}
+
 inline void expect_verdicts(const std::string& start,
                             std::initializer_list<std::pair<const char*, const char*>> examples) {
-  for (const auto& [lines, part] : examples) {
-    std::string verdict = "legal";
-    try {
-      plan_from(start + lines);
-    } catch (const Illegal& illegal) {
-      verdict = illegal.explain();
-    }
-    EXPECT_THAT(verdict, testing::HasSubstr(part)) << lines;
-  }
+  for (const auto& [lines, part] : examples)
+    EXPECT_THAT(verdict_on(start + lines), testing::HasSubstr(part)) << lines;
 }
 
 // The bytes that the first comparison of the case demands, with -1 for those it leaves open.

@@ -3,36 +3,24 @@
 #include <gmock/gmock.h>
 
 #include "core/api/buffer/buffer.hpp"
-#include "core/case/text.hpp"
+#include "tests/unit/lowering.hpp"
 
 namespace clstress {
 namespace {
 
 // Two buffers, two disjoint sub-buffers and one that overlaps both, and two more queues.
 const std::string scene =
-    "clcase 1\n"
     "buffer id=a size=1024\nbuffer id=b size=1024\n"
     "sub-buffer id=low parent=a size=256\nsub-buffer id=high parent=a offset=256 size=256\n"
     "sub-buffer id=mid parent=a offset=128 size=256\n"
     "queue id=other\nqueue id=loose out-of-order=yes\n";
 
-Plan plan_of(std::string lines) {
-  std::ranges::replace(lines, ';', '\n');
-  return lower(parse_case(scene + lines, "f"));
-}
+Plan plan_of(const std::string& lines) { return plan_from(scene + lines); }
 
-std::string judgement(const std::string& lines) {
-  try {
-    plan_of(lines);
-  } catch (const Illegal& illegal) {
-    return illegal.explain();
-  }
-  return "legal";
-}
+std::string judgement(const std::string& lines) { return verdict_on(scene + lines); }
 
 void expect_judgements(std::initializer_list<std::pair<const char*, const char*>> examples) {
-  for (const auto& [lines, part] : examples)
-    EXPECT_THAT(judgement(lines), testing::HasSubstr(part)) << lines;
+  expect_verdicts(scene, examples);
 }
 
 TEST(Model, RefusesRaces) {
@@ -149,6 +137,9 @@ TEST(Model, KnowsWhatAUserEventForbids) {
       {"user-event id=u; set-event event=u status=failed; marker wait=u; finish", "legal"},
       {"user-event id=u; set-event event=u status=failed; marker event=e", "may follow"},
       {"user-event id=u; set-event event=u status=failed; release object=a", "may follow"},
+      {"map id=m buffer=a size=1 blocking=yes; user-event id=u; set-event event=u status=failed; "
+       "unmap mapping=m",
+       "may follow"},
   });
 }
 

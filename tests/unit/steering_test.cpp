@@ -80,6 +80,16 @@ TEST(Steering, OfTwoThatAreNeededOneStays) {
             text_of("queue id=p;marker queue=p;marker"));
 }
 
+TEST(Steering, ABugOfAValidCallLeavesItsMistakesAlone) {
+  const std::array triggers{
+      Trigger::of(case_from("buffer id=a size=2;copy src=a dst=a dst-offset=1 size=1"))};
+  PlannedCase invalid =
+      case_from("buffer id=a size=2;copy src=a dst=a dst-offset=1 size=1 invalid=wait-entry");
+  EXPECT_EQ(steer_around(triggers, invalid, 0), Steered::untouched);
+  // It is still a suspect, should the call fail.
+  EXPECT_TRUE(sets_off(triggers, invalid));
+}
+
 TEST(Steering, KeepsMostOfGeneratedCasesAndKeepsThemLegal) {
   const std::array triggers{Trigger::of(
       case_from("buffer id=a size=2;sub-buffer id=b parent=a size=1;fill buffer=b size=1"))};

@@ -75,6 +75,8 @@ inline constexpr std::array local{
     Requirement{capability::max_local.data(), Requirement::at_least, group_too_large},
     Requirement{&capability::max_local[1], Requirement::at_least, group_too_large},
     Requirement{&capability::max_local[2], Requirement::at_least, group_too_large}};
+inline constexpr Requirement doubles{&capability::doubles, Requirement::at_least,
+                                     "it has no double precision"};
 inline constexpr Requirement device_enqueue{&capability::device_enqueue, Requirement::at_least,
                                             "it has no device-side enqueue"};
 }  // namespace need

@@ -9,9 +9,6 @@
 namespace clstress {
 namespace {
 
-constexpr Requirement double_precision{&capability::doubles, Requirement::at_least,
-                                       "it has no double precision"};
-
 struct Argument {
   u64 size;
   Arg value;
@@ -55,7 +52,7 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
     effect.fidelity.float_size = static_cast<u8>(type.scalar_size);
   command.does(effect);
   m.need(need::kernels);
-  if (type.arithmetic == Arithmetic::double_precision) m.need(double_precision);
+  if (type.arithmetic == Arithmetic::double_precision) m.need(need::doubles);
   m.need(need::group, local);
   m.need(need::local[0], local);
   m.plan.work += count * 8;

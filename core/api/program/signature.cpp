@@ -6,8 +6,6 @@
 namespace clstress {
 namespace {
 
-constexpr Requirement double_arguments{&capability::doubles, Requirement::at_least,
-                                       "it has no double precision"};
 constexpr Requirement variables{&capability::program_variables, Requirement::at_least,
                                 "it has no program-scope variables"};
 constexpr Requirement parameter_bytes{&capability::max_parameter_bytes, Requirement::at_least,
@@ -46,7 +44,7 @@ ProgramSource source_of(const Op& program) {
 
 void need_for(Model& m, const ProgramSource& source) {
   m.need(need::kernels);
-  m.need(double_arguments, source.has_doubles() ? 1 : 0);
+  m.need(need::doubles, source.has_doubles() ? 1 : 0);
   m.need(variables, source.variable ? 1 : 0);
   m.need(parameter_bytes, source.parameter_bytes());
   m.need(constant_arguments,
