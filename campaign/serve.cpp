@@ -18,7 +18,7 @@ void run_stretch(Link& link, Source& source, Shard shard, Stretch stretch,
     const std::size_t property = source.property_at(number);
     if (properties()[property].risky != stretch.risky) continue;
     PlannedCase planned = source.make(number);
-    const Steered steered = steer_around(detours, planned, number);
+    const Steered steered = steer_around(detours, planned, link.device(), number);
     if (!lacking(link.device(), planned.plan.needs).empty()) {
       ++link.tally().unsupported[property];
       continue;

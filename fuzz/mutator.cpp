@@ -213,7 +213,7 @@ Mutant Mutator::admissible(const Case& c, u64 seed, bool edit) {
     PlannedCase made = rebuild(tries < 4 ? c : Case(), seed, edit);
     // A detour may forbid all that a case can be made of, and then whole cases are steered away.
     const Steered steered =
-        tries < 8 ? steer_around(detours_, made, setup_.index) : Steered::untouched;
+        tries < 8 ? steer_around(detours_, made, setup_.device, setup_.index) : Steered::untouched;
     if (steered == Steered::left_out) continue;
     const auto seeded =
         std::ranges::find_if(made.c.ops, [](const Op& op) { return op.has(field::seed); });

@@ -118,12 +118,14 @@ bool propose_image_over(Composer& composer, Op& op) {
   Draw& draw = composer.draw;
   const DeviceInfo& device = composer.device;
   op.set(field::new_image, composer.builder.new_id());
-  if (device[capability::version] >= 20 && draw.one_in(2) && propose_other_order(composer, op))
+  const bool has_planes = device.has(capability::images_over_buffers);
+  if (has_planes && device[capability::version] >= 20 && draw.one_in(2) &&
+      propose_other_order(composer, op))
     return true;
   const Buffer* buffer =
       composer.pick<Buffer>([&](const Buffer& b) { return b.size <= max_transfer / 4; });
   if (buffer == nullptr) return false;
-  const bool plane = device.has(capability::images_over_buffers) && draw.one_in(2);
+  const bool plane = has_planes && draw.one_in(2);
   const Geometry geometry = plane ? Geometry::plane : Geometry::line_buffer;
   draw_access(composer, op, composer.swarm.odds.flags);
   const cl_mem_flags flags = inherited(buffer->flags, access_choices[op[field::access]].flags);

@@ -232,9 +232,9 @@ void build_arguments(Builder& builder) {
 // Takes one program from its source to an executable, by any route, asking about it on the way.
 class BuildRoute {
  public:
-  BuildRoute(Builder& builder, const Op& program)
+  BuildRoute(Builder& builder, Draw& draw, const Op& program)
       : builder_(builder),
-        draw_(builder.draw),
+        draw_(draw),
         program_(add_source(builder, program)),
         variable_(program.as<bool>(field::variable)) {}
 
@@ -305,19 +305,24 @@ class BuildRoute {
 // Most of its cases build nothing, or they would take most of a run.
 void build_builds(Builder& builder) {
   constexpr u64 cases_per_build = 100;
-  Draw& draw = builder.draw;
+  // Every run starts with the same routes, so that a short run finds its programs in the driver's
+  // cache, and makes no build that a longer one would leave out.
+  constexpr u64 cases_with_fixed_routes = 100'000;
+  const u64 index = builder.setup.index;
+  Draw fixed{rc::Random(index)};
+  Draw& draw = index < cases_with_fixed_routes ? fixed : builder.draw;
   const DeviceInfo& device = builder.setup.device;
   const bool builds = draw.one_in(cases_per_build);
   Op program = numbered_program(draw.below(first_programs), device);
   program.set(field::kernels, builds ? 1 : 2)
       .set(field::variable, device.has(capability::program_variables) && draw.one_in(2));
-  BuildRoute route(builder, program);
+  BuildRoute route(builder, draw, program);
   route.ask();
   if (!builds) return;
   route.follow();
   Composer composer(builder);
   create_small_buffers(composer);
-  use_kernels(composer, draw.below(8));
+  use_kernels(composer, builder.draw.below(8));
 }
 
 }  // namespace

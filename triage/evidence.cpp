@@ -30,7 +30,7 @@ Evidence cut_out_suspects(Trials& trials, Specimen& specimen, const Bugs& bugs) 
     const std::vector<Suspect> found = suspects(bugs, rest.planned, rest.failure.symptom);
     if (found.empty()) break;
     if (rest.failure.symptom == symptom) cause = found.front().bug;
-    rest.planned = defused(*found.front().trigger, rest.planned, 0);
+    rest.planned = defused(*found.front().trigger, rest.planned, trials.setting().device);
     const Verdict verdict = run_to_pass(trials, rest.planned, specimen.attempts);
     if (verdict.status == Verdict::passed) return {cause, {}};
     if (verdict.status == Verdict::inconclusive) return {};
@@ -59,7 +59,7 @@ Trace trace_to_race(Trials& trials, Specimen& specimen, const Bugs& bugs) {
     const Trigger trigger =
         found.empty() ? Trigger() : found.front().trigger->widened_to(specimen.planned);
     if (!trigger.parts.empty()) {
-      PlannedCase rest = defused(trigger, specimen.planned, 0);
+      PlannedCase rest = defused(trigger, specimen.planned, trials.setting().device);
       const Verdict verdict = run_to_pass(trials, rest, specimen.attempts, repeats_for_a_race);
       if (verdict.status == Verdict::inconclusive) break;
       if (verdict.fails_with(specimen.failure.symptom)) {

@@ -81,7 +81,7 @@ class Reproduction {
       const Failure& failure = verdict.failure;
       if (resembles(planned_.c, failure) && !is_a_later_failure(failure)) return verdict;
       if (const auto found = suspects(bugs_, planned_, failure.symptom); !found.empty()) {
-        planned_ = defused(*found.front().trigger, planned_, 0);
+        planned_ = defused(*found.front().trigger, planned_, trials_.setting().device);
         cut_ = true;
       } else if (failure.provisional) {
         trials_.slowness *= 4;

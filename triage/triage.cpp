@@ -135,7 +135,7 @@ class Triage {
     const std::string& site = start.failure.site;
     if (!site.empty() && site != minimal.failure.site &&
         trigger.matches(start.planned.c, start.planned.plan)) {
-      PlannedCase rest = defused(trigger, start.planned, 0);
+      PlannedCase rest = defused(trigger, start.planned, trials_.setting().device);
       trials_.refresh();
       const Verdict verdict = trials_.run(rest, start.attempts);
       if (verdict.status == Verdict::failed && verdict.failure.site == site)

@@ -17,6 +17,9 @@ bool Trials::out_of_time() const {
 }
 
 Verdict Trials::ask(const Case& c, const Plan& plan, u64 repeat, Patience patience) {
+  // The driver may refuse such a case, or do anything with it.
+  if (const std::string_view why = lacking(setting_.device, plan.needs); !why.empty())
+    return Verdict::undecided(std::string(why));
   try {
     Verdict verdict =
         cancelled_ ? throw Cancelled{} : setting_.runner.run(c, plan, repeat, patience);
@@ -64,7 +67,6 @@ Verdict Trials::run_patiently(const PlannedCase& planned, u64 repeat) {
 bool Trials::test(Theory theory, Specimen& specimen, u64 attempts) {
   std::optional<Specimen> cause;
   theory(specimen.planned.c, specimen.failure.symptom, [&](PlannedCase planned, FailureKind kind) {
-    if (!lacking(setting_.device, planned.plan.needs).empty()) return false;
     const Verdict verdict = run(planned, attempts);
     if (verdict.status == Verdict::failed && verdict.failure.symptom.kind == kind)
       cause = {std::move(planned), verdict.failure, attempts};

@@ -99,12 +99,15 @@ std::optional<PlannedCase> apply(const Change& change, const PlannedCase& planne
 
 }  // namespace
 
-PlannedCase defused(const Trigger& trigger, const PlannedCase& planned, u64 choice) {
+PlannedCase defused(const Trigger& trigger, const PlannedCase& planned, const DeviceInfo& device,
+                    u64 choice) {
   const std::vector<Change> changes = changes_for(trigger);
   const auto attempt = [&](std::span<const Change> some) -> std::optional<PlannedCase> {
     for (std::size_t i = 0; i < some.size(); ++i) {
       std::optional<PlannedCase> result = apply(some[(choice + i) % some.size()], planned);
-      if (result && !trigger.matches(result->c, result->plan)) return result;
+      if (result && !trigger.matches(result->c, result->plan) &&
+          lacking(device, result->plan.needs).empty())
+        return result;
     }
     return std::nullopt;
   };
@@ -119,7 +122,8 @@ bool sets_off(std::span<const Trigger> triggers, const PlannedCase& planned) {
       triggers, [&](const Trigger& trigger) { return trigger.matches(planned.c, planned.plan); });
 }
 
-Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u64 choice) {
+Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned,
+                     const DeviceInfo& device, u64 choice) {
   bool changed = false;
   // Case numbers come in strides, which must not fall in step with the number of choices.
   choice = choice * 0x9E3779B97F4A7C15U >> 40;
@@ -131,7 +135,7 @@ Steered steer_around(std::span<const Trigger> triggers, PlannedCase& planned, u6
   for (const Trigger& trigger : triggers) {
     if (!stands_in_the_way(trigger)) continue;
     if (trigger.is_invalid_call()) return Steered::left_out;
-    planned = defused(trigger, planned, choice);
+    planned = defused(trigger, planned, device, choice);
     changed = true;
   }
   if (!changed) return Steered::untouched;

@@ -112,6 +112,18 @@ TEST(Images, ACaseNeedsItsFormatToBeListed) {
   EXPECT_THAT(std::string(lacking(device, needs)), HasSubstr("does not list"));
 }
 
+TEST(Images, AViewOfAnImageNeedsImagesOverBuffers) {
+  DeviceInfo device;
+  const Needs needs = plan_from(
+                          "image id=i channel=unorm8 width=1;image-over id=v parent=i type=2d "
+                          "order=srgba channel=unorm8 width=1")
+                          .needs;
+  device.set(capability::version, 30);
+  EXPECT_EQ(lacking(device, needs), "");
+  device.set(capability::images_over_buffers, 0);
+  EXPECT_NE(lacking(device, needs), "");
+}
+
 TEST(Images, EveryCellOfTheSweepIsLegal) {
   for (const u64 elements : {1, 19}) {
     Source source({{property_index("image")}, 1, elements}, {});

@@ -76,7 +76,8 @@ TEST(Model, AGeneratorsModelRefusesWhatItsDeviceIsTooOldFor) {
   const DeviceInfo old;
   Model model(&old);
   const Case c = parse_case(
-      scene + "write buffer=a size=1 blocking=yes\nread buffer=a size=1 queue=other", "f");
+      "clcase 1\n" + scene + "write buffer=a size=1 blocking=yes\nread buffer=a size=1 queue=other",
+      "f");
   for (const Op& op : std::span(c.ops).first(c.ops.size() - 1)) model.apply(op);
   EXPECT_THROW(model.apply(c.ops.back()), Illegal);
 }

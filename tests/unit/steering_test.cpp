@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/api/image/image.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/trigger_text.hpp"
 #include "props/source.hpp"
@@ -15,7 +16,7 @@ namespace {
 std::string steered(const std::string& minimal, const std::string& lines, u64 choice = 0) {
   PlannedCase planned = case_from(lines);
   const std::array triggers{Trigger::of(case_from(minimal))};
-  const Steered result = steer_around(triggers, planned, choice);
+  const Steered result = steer_around(triggers, planned, {}, choice);
   return result == Steered::left_out ? "left out" : format_case(planned.c);
 }
 
@@ -85,9 +86,22 @@ TEST(Steering, ABugOfAValidCallLeavesItsMistakesAlone) {
       Trigger::of(case_from("buffer id=a size=2;copy src=a dst=a dst-offset=1 size=1"))};
   PlannedCase invalid =
       case_from("buffer id=a size=2;copy src=a dst=a dst-offset=1 size=1 invalid=wait-entry");
-  EXPECT_EQ(steer_around(triggers, invalid, 0), Steered::untouched);
+  EXPECT_EQ(steer_around(triggers, invalid, {}, 0), Steered::untouched);
   // It is still a suspect, should the call fail.
   EXPECT_TRUE(sets_off(triggers, invalid));
+}
+
+TEST(Steering, MakesNoChangeThatTheDeviceCannotRun) {
+  const PlannedCase planned =
+      case_from("image id=i width=1 access=read-only;read-image image=i width=1");
+  const Trigger trigger = Trigger::of(planned);
+  DeviceInfo device;
+  EXPECT_EQ(format_case(defused(trigger, planned, device).c),
+            text_of("image id=i width=1;read-image image=i width=1"));
+  // The first member is the plainest format, for reading and writing.
+  device.set_members(capability::image_formats, "e");
+  EXPECT_EQ(format_case(defused(trigger, planned, device).c),
+            text_of("image id=i width=1 access=read-only"));
 }
 
 TEST(Steering, KeepsMostOfGeneratedCasesAndKeepsThemLegal) {
@@ -100,7 +114,7 @@ TEST(Steering, KeepsMostOfGeneratedCasesAndKeepsThemLegal) {
     PlannedCase planned = source.make(number);
     const std::size_t size = planned.c.ops.size();
     const bool matched = sets_off(triggers, planned);
-    EXPECT_EQ(steer_around(triggers, planned, number) != Steered::untouched, matched);
+    EXPECT_EQ(steer_around(triggers, planned, {}, number) != Steered::untouched, matched);
     EXPECT_FALSE(sets_off(triggers, planned));
     EXPECT_EQ(lower(planned.c).steps.size(), planned.plan.steps.size());
     before += matched ? size : 0;

@@ -47,26 +47,27 @@ static inline void expect_sampler_answer(cl_sampler sampler, cl_sampler_info que
   CHECK(clGetSamplerInfo(sampler, query, size, got.words, &got.size));
   judge_answer("clGetSamplerInfo", got, size, expected, ignored_bits);
 }
-/*== expect_pitches ==*/
+/*== expect_row_pitch ==*/
 
-/* `rows` is how many a slice has; 0 if the image has no slices. A 1D image's row pitch leads
-   nowhere, so it need only be stored. No true pitch is as large as a pitch is before the call. */
-static inline void expect_pitches(size_t row_pitch, size_t slice_pitch, size_t width, size_t rows,
-                                  int is_1d) {
-  const size_t too_large = (size_t)1 << 48;
-  const char* rule =
-      "Mapping Image Objects: the call returns the pitches of the mapped region, "
-      "and a slice pitch of zero for a 1D or 2D image";
-  if ((row_pitch < width && !is_1d) || row_pitch >= too_large) {
-    wrong("wrong-status:map-row-pitch", "the row pitch of a mapping", text("%zu or more", width),
-          row_pitch >= too_large ? "nothing was stored" : text("%zu", row_pitch), rule);
-  }
+/* No true pitch is as large as the variable is before the call. */
+static inline void expect_row_pitch(size_t pitch, size_t least) {
+  const int stored = pitch >> 48 == 0;
+  if (stored && pitch >= least) return;
+  wrong("wrong-status:map-row-pitch", "the row pitch of a mapping", text("%zu or more", least),
+        stored ? text("%zu", pitch) : "nothing was stored",
+        "Mapping Image Objects: the call returns the row pitch of the mapped region");
+}
+/*== expect_slice_pitch ==*/
+
+/* `rows` is how many a slice has; 0 if the image has no slices. */
+static inline void expect_slice_pitch(size_t pitch, size_t row_pitch, size_t width, size_t rows) {
+  const int stored = pitch >> 48 == 0;
   const size_t least = rows > 1 ? rows * row_pitch : rows * width;
-  if (slice_pitch < least || slice_pitch >= too_large || (rows == 0 && slice_pitch != 0)) {
-    wrong("wrong-status:map-slice-pitch", "the slice pitch of a mapping",
-          rows ? text("%zu or more", least) : "0",
-          slice_pitch >= too_large ? "nothing was stored" : text("%zu", slice_pitch), rule);
-  }
+  if (stored && (rows ? pitch >= least : pitch == 0)) return;
+  wrong("wrong-status:map-slice-pitch", "the slice pitch of a mapping",
+        rows ? text("%zu or more", least) : "0", stored ? text("%zu", pitch) : "nothing was stored",
+        "Mapping Image Objects: the call returns the slice pitch of the mapped region, "
+        "which is zero for a 1D or 2D image");
 }
 /*== expect_described ==*/
 

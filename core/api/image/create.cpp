@@ -9,7 +9,7 @@ namespace {
 constexpr Requirement unlisted{&capability::image_formats, Requirement::does_not_list,
                                within_limits};
 constexpr Requirement planes_over_buffers{&capability::images_over_buffers, Requirement::at_least,
-                                          "it has no 2D images over buffers"};
+                                          "it has no 2D images over other objects"};
 constexpr Requirement aligned_pitch{&capability::pitch_alignment, Requirement::divides,
                                     "a row pitch is off its alignment for images"};
 constexpr Requirement aligned_pixels{&capability::pixel_alignment, Requirement::divides,
@@ -202,6 +202,8 @@ void lower_image_over(Model& m, const Op& op) {
             other->given_row_pitch == 0 && image.format.is_other_order_of(other->format),
         "an image over an image must be 2D like it, with no pitch, and in a compatible order");
     m.need(need::version, 20);
+    // "Creating 2D Images From Buffers" lets a device without them refuse any `mem_object`.
+    m.need(planes_over_buffers);
   } else {
     judge_over_buffer(m, image, parent);
   }

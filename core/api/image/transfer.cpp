@@ -160,13 +160,13 @@ void lower_map_image(Model& m, const Op& op) {
   }
   const auto [width, height, depth] = region.rect.region;
   const bool layers_are_rows = image.geometry == Geometry::line_array;
-  m.check(CLSTRESS_CHECK(expect_pitches), {{Arg::slot, row},
-                                           {Arg::slot, slice},
-                                           width,
-                                           layers_are_rows             ? 1
-                                           : image.type().has_slices() ? height
-                                                                       : 0,
-                                           layers_are_rows || image.type().axes == 1 ? 1U : 0U});
+  // A 1D image's row pitch leads nowhere, so it need only be stored.
+  m.check(CLSTRESS_CHECK(expect_row_pitch),
+          {{Arg::slot, row}, layers_are_rows || image.type().axes == 1 ? 0 : width});
+  const u64 rows = layers_are_rows ? 1 : image.type().has_slices() ? height : 0;
+  m.check(CLSTRESS_CHECK(expect_slice_pitch), {{Arg::slot, slice}, {Arg::slot, row}, width, rows});
+  // The specification gives the slice pitch of every type of image but this one.
+  m.plan.steps.back().advisory = image.geometry == Geometry::line_buffer;
   expect_in_host_memory(m, op, command, region);
   open_mapping(m, op, command, pointer, region,
                {layers_are_rows ? slice : row, slice, width, height});
