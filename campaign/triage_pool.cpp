@@ -31,7 +31,10 @@ bool TriagePool::can_start(const Incident& incident, double now) const {
   // The first of a kind may explain those behind it, but one that is slow must not hold them up.
   // A shrink takes a few dozen workers.
   const double head_start = std::max(3.0, 40 * context_.start_up_seconds);
+  // A rare race can take minutes, and gives its slot up, or the search would wait for it.
+  const double slow = 3 * head_start;
   std::size_t busy = 0;
+  std::size_t in_slots = 0;
   std::size_t same_symptom = 0;
   bool corruption_in_hand = false;
   for (const Job& job : jobs_) {
@@ -41,12 +44,14 @@ bool TriagePool::can_start(const Incident& incident, double now) const {
         now < job.started + head_start + context_.options.timeout)
       return false;
     busy += job.waiting ? 0 : 1;
+    in_slots += !job.waiting && now < job.started + slow ? 1 : 0;
     corruption_in_hand |= is_silent_corruption(*job.incident);
     same_symptom +=
         !job.waiting && job.incident->failure.symptom == incident.failure.symptom ? 1 : 0;
   }
   // The most serious kind never waits for lesser ones.
-  return (busy < slots_ && same_symptom < std::max<std::size_t>(2, slots_ / 2)) ||
+  return (in_slots < slots_ && busy < 2 * slots_ &&
+          same_symptom < std::max<std::size_t>(2, slots_ / 2)) ||
          (is_silent_corruption(incident) && !corruption_in_hand);
 }
 
