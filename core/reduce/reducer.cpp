@@ -115,16 +115,18 @@ bool Reducer::attempt(Case candidate) {
   std::vector<u64> key = complexity(candidate, *plan);
   if (key >= complexity_) return false;
   // Numbers that depend on each other, as where a product wraps, can go on falling for minutes.
-  // Those of an invalid call describe no bug, and each step costs a worker.
+  // Those of an invalid call describe no bug, and each try may cost a worker or a time-out.
   const bool numbers_only =
       std::ranges::equal(std::span(key).first(measures), std::span(complexity_).first(measures));
-  if (numbers_only && number_steps_ >= (has_invalid_call(candidate) ? 24 : 400)) return false;
+  const bool invalid = has_invalid_call(candidate);
+  if (numbers_only && number_steps_ >= (invalid ? 48 : 400)) return false;
   if (!tried_.insert(std::hash<std::string>()(format_case(candidate))).second) return false;
-  if (!still_fails_(candidate, *plan)) return false;
+  const bool fails = still_fails_(candidate, *plan);
+  number_steps_ += numbers_only && (fails || invalid) ? 1 : 0;
+  if (!fails) return false;
   best_ = {std::move(candidate), std::move(*plan)};
   complexity_ = std::move(key);
   ++improvements_;
-  number_steps_ += numbers_only ? 1 : 0;
   return true;
 }
 

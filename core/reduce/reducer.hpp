@@ -34,7 +34,7 @@ class Reducer final : public Reduction {
   OutOfBudget out_of_budget_;
   std::unordered_set<std::size_t> tried_;
   u64 improvements_ = 0;
-  u64 number_steps_ = 0;  // improvements that only lowered a number
+  u64 number_steps_ = 0;  // that only lowered a number; of an invalid call, those that were tried
 };
 
 // The one definition of "simpler": compare these lexicographically.
