@@ -16,6 +16,9 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_fatal_faults);
   ADD_SUBJECT(add_lifetime_faults);
   ADD_SUBJECT(add_locking_faults);
+  ADD_SUBJECT(add_reaction_faults);
+  ADD_SUBJECT(add_context_faults);
+  ADD_SUBJECT(add_leak_faults);
   ADD_SUBJECT(add_validation_faults);
   ADD_SUBJECT(add_image_control_faults);
   ADD_SUBJECT(add_result_faults);
@@ -33,6 +36,10 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_storage_faults);
   ADD_SUBJECT(add_image_transfer_faults);
   ADD_SUBJECT(add_sampler_faults);
+  ADD_SUBJECT(add_queue_faults);
+  ADD_SUBJECT(add_program_faults);
+  ADD_SUBJECT(add_argument_faults);
+  ADD_SUBJECT(add_task_faults);
   ADD_SUBJECT(add_kernel_faults);
   ADD_SUBJECT(add_query_faults);
   ADD_SUBJECT(add_event_faults);
@@ -63,6 +70,8 @@ std::string_view to_string(Kind kind) {
       return "crash";
     case Kind::Hang:
       return "hang";
+    case Kind::Leak:
+      return "leak";
   }
   return "unknown";
 }

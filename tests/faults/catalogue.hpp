@@ -6,7 +6,7 @@
 namespace clstress::faults {
 
 // The failure a harness is expected to see.
-enum class Kind { WrongData, WrongStatus, WrongOrder, WrongTime, Crash, Hang };
+enum class Kind { WrongData, WrongStatus, WrongOrder, WrongTime, Crash, Hang, Leak };
 
 struct Fault {
   std::string_view name;
@@ -20,7 +20,7 @@ struct Fault {
 
 std::span<const Fault> catalogue();
 
-// "wrong-data", "wrong-status", "wrong-order", "wrong-time", "crash" or "hang".
+// "wrong-data", "wrong-status", "wrong-order", "wrong-time", "crash", "hang" or "leak".
 std::string_view to_string(Kind kind);
 
 }  // namespace clstress::faults

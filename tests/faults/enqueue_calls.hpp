@@ -198,6 +198,34 @@ struct Launch {
   }
 };
 
+struct Task {
+  static constexpr auto entry = &cl_icd_dispatch::clEnqueueTask;
+  cl_command_queue queue;
+  cl_kernel kernel;
+  cl_uint wait_count = 0;
+  const cl_event* wait_list = nullptr;
+  cl_event* event = nullptr;
+  auto arguments() const { return std::tie(queue, kernel, wait_count, wait_list, event); }
+};
+
+struct NativeKernel {
+  static constexpr auto entry = &cl_icd_dispatch::clEnqueueNativeKernel;
+  cl_command_queue queue;
+  void(CL_CALLBACK* function)(void*);
+  void* block;
+  size_t block_size;
+  cl_uint buffer_count;
+  const cl_mem* buffers;
+  const void** buffer_slots;
+  cl_uint wait_count = 0;
+  const cl_event* wait_list = nullptr;
+  cl_event* event = nullptr;
+  auto arguments() const {
+    return std::tie(queue, function, block, block_size, buffer_count, buffers, buffer_slots,
+                    wait_count, wait_list, event);
+  }
+};
+
 struct Marker {
   static constexpr auto entry = &cl_icd_dispatch::clEnqueueMarkerWithWaitList;
   cl_command_queue queue;
