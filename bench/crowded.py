@@ -29,7 +29,12 @@ def draw_set(faults: list[Fault], number: int) -> list[Fault]:
     draw = random.Random(number)
     crashes = [fault for fault in faults if fault.kind == "crash"]
     races = [fault for fault in faults if fault.name in RACES]
-    others = [f for f in faults if f not in crashes + races and f.name not in NEED_HISTORY]
+    # A leak is an advisory, and so is not among the bugs that are counted.
+    others = [
+        f
+        for f in faults
+        if f not in crashes + races and f.name not in NEED_HISTORY and f.kind != "leak"
+    ]
     return [*draw.sample(crashes, 2), races[number % len(races)], *draw.sample(others, 2)]
 
 

@@ -98,12 +98,13 @@ void Lane::watch(Incident& incident, u64 journal_length) {
 void Lane::run_apart(const std::string& entry, std::size_t property, const Advance& advance) {
   not_history_.insert(entry);
   const PlannedCase planned = case_of(entry, context_.device);
-  std::unique_ptr<Lane>& lane = planned.plan.disposable ? for_terminations_ : for_kernels_;
+  const bool alone = planned.plan.needs_own_process();
+  std::unique_ptr<Lane>& lane = alone ? for_single_cases_ : for_kernels_;
   if (!lane) lane = std::make_unique<Lane>(supervisor, self_launch(context_.options), number);
   Json request = Runner::case_request(planned.c, 1, property);
   request["token"] = entry;
   lane->search(std::move(request), advance);
-  if (planned.plan.disposable) lane->runner.refresh();
+  if (alone) lane->runner.refresh();
   detours_ = lane->detours_;
 }
 
@@ -169,8 +170,12 @@ void Lane::search(Json request, const Advance& advance) {
     verdict.retire |= may_damage_process(incident->original, verdict.failure);
   }
 
-  Sighting sighting{nullptr, (verdict.retire ? restart_cost_ : report_cost) +
-                                 (response.kind == Response::overdue ? patience.seconds : 0)};
+  // A case that is repeated until it fails takes up far more than its turn.
+  const double waited = response.kind == Response::overdue ? patience.seconds
+                        : incident && incident->original.plan.runs_again != nullptr
+                            ? seconds_since(start)
+                            : 0;
+  Sighting sighting{nullptr, (verdict.retire ? restart_cost_ : report_cost) + waited};
   if (verdict.failure.provisional) {
     watch(*incident, length);
   } else if (verdict.retire) {

@@ -41,7 +41,7 @@ class Lane {
 
   Context& context_;
   // For the cases that a worker hands over.
-  std::unique_ptr<Lane> for_terminations_;
+  std::unique_ptr<Lane> for_single_cases_;
   std::unique_ptr<Lane> for_kernels_;
   bool started_ = false;
   std::vector<Trigger> detours_;       // to send with the next request

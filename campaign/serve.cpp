@@ -29,9 +29,9 @@ void run_stretch(Link& link, Source& source, Shard shard, Stretch stretch,
     const std::string text =
         steered == Steered::changed ? format_case(planned.c) : source.token(number);
     if (text.size() >= sizeof(InFlight)) continue;
-    // After a terminated command no later verdict could be trusted. And a worker that makes invalid
-    // calls is replaced too often to build kernels each time.
-    if (planned.plan.disposable || (stretch.risky && planned.plan.needs[need::kernels] != 0)) {
+    // A worker that makes invalid calls is replaced too often to build kernels each time.
+    if (planned.plan.needs_own_process() ||
+        (stretch.risky && planned.plan.needs[need::kernels] != 0)) {
       link.hand_over(text, property, position);
       return;
     }

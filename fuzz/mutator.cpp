@@ -142,8 +142,9 @@ Mutator::Mutator(const DeviceInfo& device, Settings settings)
 bool Mutator::admits(const Case& c, const Plan& plan) const {
   return c.repeat == 1 && c.ops.size() <= 8 * longest_case &&
          std::ranges::count_if(c.ops, &Op::is_invalid) <= (settings_.invalid_calls ? 1 : 0) &&
-         (settings_.failed_events || !plan.disposable) && plan.work <= largest_work &&
-         plan.paused <= 10'000 && lacking(setup_.device, plan.needs).empty();
+         (settings_.failed_events || !plan.disposable) && !plan.leaves_worker &&
+         plan.runs_again == nullptr && plan.work <= largest_work && plan.paused <= 10'000 &&
+         lacking(setup_.device, plan.needs).empty();
 }
 
 PlannedCase Mutator::rebuild(const Case& c, u64 seed, bool edit) {

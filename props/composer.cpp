@@ -223,6 +223,9 @@ bool Composer::hold_back(Op command) {
 
 void Composer::set_scene() {
   for (const Generators* family : family_generators()) {
+    if (family->begin != nullptr && builder.size() == 0) family->begin(*this);
+  }
+  for (const Generators* family : family_generators()) {
     if (family->set_scene != nullptr) family->set_scene(*this);
   }
 }

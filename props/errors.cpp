@@ -1,6 +1,7 @@
 #include "props/errors.hpp"
 
 #include "core/api/buffer/buffer.hpp"
+#include "core/api/context/context.hpp"
 #include "core/api/event/event.hpp"
 
 namespace clstress {
@@ -79,9 +80,11 @@ void overshoot(Builder& builder, Op& op) {
                               builder.draw.edge(1, size / op.unit()) * op.unit());
 }
 
-// A check that holds for small numbers may overflow on large ones, so those are a mistake apart.
-std::pair<const Mistake*, bool> class_of_mistake(const Op& op) {
-  return {&op.mistake(), std::ranges::max(op.values) >= 4 * GiB};
+// A check that holds for small numbers may cut large ones short, and overflow on huge ones, so each
+// is a mistake apart.
+std::pair<const Mistake*, int> class_of_mistake(const Op& op) {
+  const u64 largest = std::ranges::max(op.values);
+  return {&op.mistake(), largest >= u64{1} << 61 ? 2 : largest >= 4 * GiB ? 1 : 0};
 }
 
 // Most changes of a value put the call out of range. So several are tried, and each mistake that
@@ -218,6 +221,8 @@ void build_errors(Builder& builder) {
   }
   if (builder.model.held.empty() && draw.one_in(2)) composer.step(op::wait);
   add_invalid_call(composer);
+  // The way out of a call that fails is where a driver forgets to free.
+  if (draw.one_in(16)) builder.add(Op(op::watch_memory));
   // A refused call must leave the queue in working order.
   for (u64 n = draw.below(3); n > 0; --n) composer.step(composer.pick_kind());
 }

@@ -158,7 +158,11 @@ constinit const Generators generators::event{
         {
             {.kind = &op::marker, .weight = 4, .percent_on = 55, .fit_ordering = maybe_as_in_1_1},
             {.kind = &op::barrier, .weight = 4, .percent_on = 50, .fit_ordering = maybe_as_in_1_1},
-            {&op::queue, 4, 75, propose_queue},
+            {.kind = &op::queue,
+             .weight = 4,
+             .percent_on = 75,
+             .propose = propose_queue,
+             .injections = {{&mistake::queue_properties}}},
             {&op::flush, 2, 45},
             {&op::finish, 2, 55, propose_finish},
             {&op::wait, 4, 65, propose_wait},

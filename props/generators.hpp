@@ -57,6 +57,8 @@ struct Property {
 struct Generators {
   std::initializer_list<Generator> operations = {};
   std::initializer_list<Property> properties = {};
+  // Before any object is created, for what holds throughout a sequence.
+  void (*begin)(Composer&) = nullptr;
   // At the start of a sequence, creates the objects that its operations need.
   void (*set_scene)(Composer&) = nullptr;
   // At the end, makes its results visible.

@@ -119,8 +119,53 @@ void build_ndrange(Builder& builder) {
   builder.add(launch);
 }
 
+// PoCL compiles a kernel for each local size, so only the first of them has two.
+bool propose_print(Composer& composer, Op& op) {
+  Draw& draw = composer.draw;
+  const u64 room = std::min(
+      composer.device[capability::printf_buffer] / KiB,
+      draw.one_in(30) && !composer.device.has(capability::simulator) ? field::lines.max : 8);
+  if (room == 0 || !composer.model.held.empty()) return false;
+  const u64 items = draw.one_in(2) ? 1 : draw.edge(1, room);
+  op.set(field::printed, draw.below(choices::printed.size()))
+      .set(field::global_size[0], items)
+      .set(field::lines, draw.edge(1, room / items))
+      .set(field::seed, draw.seed());
+  if (op[field::printed] == 0 && items % 2 == 0 && composer.device[capability::max_group] >= 2)
+    op.set(field::local_size[0], 2);
+  return true;
+}
+
+bool print_is_compiled(const Op& /*op*/, const Field& field) {
+  return &field == field::local_size.data();
+}
+
+// A second launch must not repeat the output of the first.
+void build_print(Builder& builder) {
+  Composer composer(builder);
+  if (builder.draw.one_in(3)) composer.step(op::queue);
+  for (u64 n = builder.draw.between(1, 3); n > 0; --n) composer.step(op::print);
+}
+
+bool propose_device_graph(Composer& composer, Op& op) {
+  Draw& draw = composer.draw;
+  const u64 children = draw.between(1, field::children.max);
+  op.set(field::children, children)
+      .set(field::fan_in, draw.below(children))
+      .set(field::nesting, draw.between(1, field::nesting.max))
+      .set(field::block_local_bytes,
+           draw.one_in(2) ? 0 : draw.edge(1, field::block_local_bytes.max));
+  for (const Field* flag : {&field::by_marker, &field::gated, &field::timed})
+    op.set(*flag, draw.one_in(3));
+  return true;
+}
+
 void build_device_enqueue(Builder& builder) {
   Draw& draw = builder.draw;
+  if (draw.one_in(2)) {
+    Composer(builder).step(op::device_graph);
+    return;
+  }
   Op launch(op::device_enqueue);
   const u64 parents = draw.one_in(2) ? 1 : draw.between(1, 8);
   shape_range(builder, launch, item_cap(builder) / parents);
@@ -157,6 +202,18 @@ constinit const Generators generators::kernel{
              .is_compiled = range_is_compiled,
              .fallibility = 2,
              .injections = {{&mistake::group_limit, past_the_group_limit}}},
+            {.kind = &op::print,
+             .weight = 2,
+             .percent_on = 10,
+             .propose = propose_print,
+             .needs = &capability::kernels,
+             .is_compiled = print_is_compiled},
+            {.kind = &op::device_graph,
+             .weight = 2,
+             .percent_on = 10,
+             .propose = propose_device_graph,
+             .needs = &capability::device_enqueue,
+             .is_compiled = never_compiled},
         },
     .properties = {
         {"write",
@@ -190,6 +247,7 @@ constinit const Generators generators::kernel{
          typed_matrix_size(Route::profile_read),
          build_route_cell<Route::profile_read>},
         {"ndrange", 3, {{&need::kernels}}, build_ndrange, ndrange_matrix_size, build_ndrange_cell},
+        {"print", 1, {{&need::kernels}}, build_print},
         {"device-enqueue",
          1,
          {{&need::kernels}, {&need::device_enqueue}},

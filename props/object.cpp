@@ -64,6 +64,11 @@ void ask_about_everything(Composer& composer) {
     for (u64 question = 0; question < memory_questions; ++question)
       ask(memory, static_cast<Question>(question), memory.parent != 0 ? 50 : 10);
   });
+  composer.model.each<Queue>([&](const Queue& queue) {
+    for (const Question question : {Question::context, Question::device, Question::properties})
+      ask(queue, question, 15);
+    if (composer.device[capability::version] >= 30) ask(queue, Question::property_list, 15);
+  });
   composer.model.each<Event>([&](const Event& event) {
     ask(event, Question::type, 80);
     ask(event, Question::queue, 20);

@@ -70,6 +70,10 @@ class Writer {
       if (step.builds) line("alarm(time_limit);");
     }
     if (advisory) line("advisory = 0;");
+    // The heap that is watched must hold nothing of ours.
+    for (Slot slot = 0; slot < names_.size() && plan_.runs_again != nullptr; ++slot) {
+      if (plan_.slots[slot].kind == &object::callback) line("free({});", names_[slot]);
+    }
     return std::move(out_);
   }
 
@@ -158,7 +162,11 @@ class Writer {
     if (call.gate != step::Gate::none) line("open_gate();");
   }
   void put(const step::Check& check) {
-    line("EXPECT({}, {});", check.function->name, joined(arguments(check), ", "));
+    if (check.args.count == 0) {
+      line("{}();", check.function->name);
+    } else {
+      line("EXPECT({}, {});", check.function->name, joined(arguments(check), ", "));
+    }
   }
   void put(const step::ReleaseIfCreated& created) {
     line("if ({0}) CHECK({1}({0}));", names_[created.object],
@@ -166,7 +174,7 @@ class Writer {
   }
   void put(const step::GetKernel& get) {
     if (!std::ranges::contains(out_.kernels, get.kernel)) out_.kernels.push_back(get.kernel);
-    if (get.kernel.program->needs_device_queue) line("create_device_queue(context);");
+    if (get.kernel.program->needs_device_queue) line("keep_device_queue();");
     line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot],
          std::ranges::find(out_.kernels, get.kernel) - out_.kernels.begin(), get.fresh, get.group);
   }
@@ -234,8 +242,13 @@ class Writer {
     line("if (!flush_blocks()) CHECK(clFlush({}));", names_[urge.queue]);
   }
   void put(const step::Hold& /*hold*/) {
-    line("pause_for({});", c_.repeat > 64 ? hold_microseconds / 100 : hold_microseconds);
+    line("pause_for({});", c_.repeat > 64 || plan_.runs_again != nullptr ? hold_microseconds / 100
+                                                                         : hold_microseconds);
   }
+  void put(const step::Enter& own) {
+    line("enter({}, {});", names_[own.context], names_[own.queue]);
+  }
+  void put(const step::Leave& /*leave*/) { line("leave();"); }
 
   const Case& c_;
   const Plan& plan_;

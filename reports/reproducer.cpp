@@ -85,11 +85,17 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
   for (std::size_t i = 0; i < steps.kernels.size(); ++i) {
     const KernelId kernel = steps.kernels[i];
     sources += std::format(
-        "\nstatic kernel_source source{} = {{.name = \"{}\", .modern = {:d}, .source =\n  {}}};\n",
+        "\nstatic const kernel_source source{} = {{.name = \"{}\", .modern = {:d}, .source =\n  "
+        "{}}};\n",
         i, kernel.name(), kernel.program->opencl_c_2, string_literal(kernel.source()));
   }
   const u64 seconds = 10 + plan.paused / 1'000'000 + plan.work / (8 * MiB) +
                       std::min<u64>(plan.work_items / 5000, 600);
+  const std::string repeats =
+      plan.runs_again == nullptr
+          ? ""
+          : std::format("\n  for (size_t runs = 0; runs == 0 || {}(runs); ++runs)",
+                        plan.runs_again->name);
   const std::string program = std::format(
       "\nstatic void run_case(void) {{\n{}}}\n\n"
       "int main(int argc, char **argv) {{\n"
@@ -97,16 +103,20 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "  open_context();\n"
       "{}"
       "  time_limit = {};\n"
-      "  for (long run = 0; run < {}; ++run) {{\n"
+      "  for (long run = 0; run < {}; ++run){} {{\n"
       "{}"
       "    commands = context_ran_short = 0;\n"
       "    alarm(time_limit);\n"
       "    run_case();\n"
       "  }}\n"
-      "  END(0, \"PASS\");\n"
+      "  {};\n"
       "}}\n",
       steps.statements, string_literal(platform), requirements(plan.needs), seconds,
-      planned.c.repeat, plan.disposable ? "    if (run > 0) open_context();\n" : "");
+      planned.c.repeat, repeats,
+      plan.disposable ? "    if (run > 0) open_context();\n"
+      : plan.exits    ? "    if (!context) open_context();\n"
+                      : "",
+      plan.exits ? "puts(\"PASS, if the process now ends in order\")" : "END(0, \"PASS\")");
   return std::format(
       "/*\n{} *\n"
       " * Build: cc repro.c -lOpenCL\n"

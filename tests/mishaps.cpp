@@ -77,7 +77,9 @@ void install_calls() {
   };
   table.clCreateBuffer = [](auto context, auto flags, auto size, auto host, auto status) {
     static std::vector<std::string> leaked;
-    leaked.emplace_back(number("CLSTRESS_LEAK_BYTES"), 'x');
+    const size_t bytes = number("CLSTRESS_LEAK_BYTES");
+    const size_t pool = number("CLSTRESS_POOL_ENTRIES");
+    if (bytes != 0 && (pool == 0 || leaked.size() < pool)) leaked.emplace_back(bytes, 'x');
     return is_lost(status) ? nullptr : real->clCreateBuffer(context, flags, size, host, status);
   };
   table.clEnqueueFillBuffer = [](auto... arguments) {
@@ -92,6 +94,23 @@ void install_calls() {
     }
     return is("CLSTRESS_NO_RESOURCES_FOR", "fill") ? CL_OUT_OF_RESOURCES
                                                    : real->clEnqueueFillBuffer(arguments...);
+  };
+  table.clReleaseContext = [](auto context) {
+    if (is("CLSTRESS_AFTER_RELEASE", "crash-at-exit")) std::atexit(end_by_segfault);
+    return real->clReleaseContext(context);
+  };
+  // A compiler that takes one piece of a kernel for another.
+  table.clCreateProgramWithSource = [](auto context, auto count, auto texts, auto lengths,
+                                       auto status) {
+    const char* from = std::getenv("CLSTRESS_MISREADS");
+    const char* to = std::getenv("CLSTRESS_READS_INSTEAD");
+    if (from == nullptr || to == nullptr || count != 1)
+      return real->clCreateProgramWithSource(context, count, texts, lengths, status);
+    std::string source = texts[0];
+    if (const size_t at = source.find(from); at != source.npos)
+      source.replace(at, std::strlen(from), to);
+    const char* text = source.c_str();
+    return real->clCreateProgramWithSource(context, 1, &text, nullptr, status);
   };
   table.clGetDeviceInfo = [](auto device, auto query, auto room, auto answer, auto size) {
     const char* name = std::getenv("CLSTRESS_NAME");

@@ -10,7 +10,8 @@
   X(buffer)                  \
   X(kernel)                  \
   X(image)                   \
-  X(program)
+  X(program)                 \
+  X(context)
 
 namespace clstress::family {
 #define CLSTRESS_DECLARE(name) extern const Family name;

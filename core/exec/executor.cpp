@@ -70,6 +70,8 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
   verdict.executions = executions;
   // A gate that is still closed stays so for good.
   verdict.retire |= std::exchange(gate_, nullptr) != nullptr;
+  // So does a context of the case's own, which may hold much of a device's memory.
+  verdict.retire |= unfinished_ && (session_ == nullptr || session_ != home_);
   // A fuzz target on its own has no supervisor to replace it, and must at least not drain or reuse
   // this context.
   if (verdict.retire && session_ == shared_) shared_ = nullptr;
@@ -81,6 +83,12 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
 void Executor::run_once() {
   try {
     run_steps();
+    void* unused = nullptr;
+    for (u64 runs = 1;
+         plan_->runs_again != nullptr && plan_->runs_again->invoke(&runs, unused) != 0; ++runs) {
+      pulse_.enter(Pulse::running);
+      run_steps();
+    }
   } catch (CheckFailed& found) {
     fail(std::move(found.symptom), std::move(found.where), std::move(found.expected),
          std::move(found.actual), found.rule);
@@ -98,9 +106,7 @@ void Executor::run_once() {
 void Executor::run_steps() {
   commands_ = 0;
   variables_.clear();
-  if (shared_ == nullptr) shared_ = &sessions_.emplace_back(device_, binaries_);
-  session_ = plan_->disposable ? &sessions_.emplace_back(device_, binaries_) : shared_;
-  session_->take_shortage();
+  c::context_ran_short = 0;
   records_.resize(abandoned_records_);
   structs_.resize(abandoned_structs_);
   variables_.resize(plan_->slots.size());
@@ -110,7 +116,8 @@ void Executor::run_steps() {
     if (variables_[slot].kind == &object::callback)
       variables_[slot].value = &records_.emplace_back();
   }
-  variables_[main_queue_slot].value = session_->queue();
+  home_ = nullptr;
+  go_home();
 
   unfinished_ = true;
   for (u32 index = 0; index < plan_->steps.size(); ++index) {
@@ -123,6 +130,19 @@ void Executor::run_steps() {
     if (step.builds) pulse_.enter(Pulse::running);
   }
   unfinished_ = plan_->disposable;
+}
+
+void Executor::enter(Session& session) {
+  session_ = &session;
+  c::context = session.context();
+  variables_[main_queue_slot].value = session.queue();
+}
+
+void Executor::go_home() {
+  if (home_ == nullptr && plan_->disposable) home_ = &sessions_.emplace_back(device_, binaries_);
+  if (home_ == nullptr && shared_ == nullptr) shared_ = &sessions_.emplace_back(device_, binaries_);
+  if (home_ == nullptr) home_ = shared_;
+  enter(*home_);
 }
 
 // Clears up after a run that stopped early. This waits until the next run, so that a driver that
@@ -140,7 +160,7 @@ bool Executor::abandon() {
         act(variable.value, variable.references);
     }
   };
-  bool drained = session_ == shared_;
+  bool drained = session_ != nullptr && session_ == shared_;
   if (drained) {
     for (const Variable& variable : variables_) {
       if (variable.unset) clSetUserEventStatus(static_cast<cl_event>(variable.value), CL_COMPLETE);
@@ -424,5 +444,21 @@ void Executor::perform(const step::Urge& urge) {
 }
 
 void Executor::perform(const step::Hold& /*hold*/) { std::this_thread::sleep_for(hold_); }
+
+void Executor::perform(const step::Enter& own) {
+  if (own.context == 0) {
+    go_home();
+    return;
+  }
+  enter(sessions_.emplace_back(device_, binaries_, value<cl_context>(own.context),
+                               value<cl_command_queue>(own.queue)));
+}
+
+void Executor::perform(const step::Leave& /*leave*/) {
+  const Session* left = std::exchange(session_, nullptr);
+  if (left == shared_) shared_ = nullptr;
+  if (left == home_) home_ = nullptr;
+  sessions_.remove_if([&](const Session& session) { return &session == left; });
+}
 
 }  // namespace clstress

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <deque>
+#include <list>
 
 #include "core/exec/host_pool.hpp"
 #include "core/exec/session.hpp"
@@ -45,6 +46,8 @@ class Executor {
 
   void run_once();
   void run_steps();
+  void enter(Session& session);
+  void go_home();
   bool abandon();
   [[nodiscard]] u8* address(Slot pointer, u64 packed, const Pitches& pitches) const;
   u8* scratch(u64 size);
@@ -76,6 +79,8 @@ class Executor {
   void perform(const step::Pause& pause);
   void perform(const step::Urge& urge);
   void perform(const step::Hold& hold);
+  void perform(const step::Enter& own);
+  void perform(const step::Leave& leave);
   // In shortage.cpp. Each ends the run as inconclusive if the driver may have run short.
   void excuse_status(std::string_view function, cl_int status, bool is_shortage) const;
   void excuse_termination(cl_int status) const;
@@ -88,10 +93,11 @@ class Executor {
   Pulse& pulse_;
   BinaryStore binaries_;
   HostPool pool_;
-  // All but the shared one have seen a termination or a damaging call, and are never touched again.
-  std::deque<Session> sessions_;
-  Session* shared_ = nullptr;  // by case after case; null once it is given up
-  Session* session_ = nullptr;
+  // Those that have seen a termination or a damaging call stay, and are never touched again.
+  std::list<Session> sessions_;
+  Session* shared_ = nullptr;   // by case after case; null once it is given up
+  Session* home_ = nullptr;     // the one that the run began in; null once it is left
+  Session* session_ = nullptr;  // in use; null between leaving one and entering another
   const Plan* plan_ = nullptr;
   u32 op_ = 0;
   const Step* step_ = nullptr;  // in hand; null before the first

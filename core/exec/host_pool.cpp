@@ -26,11 +26,12 @@ void HostBlock::protect(bool on) {
 }
 
 std::unique_ptr<HostBlock> HostPool::take(u64 size, u64 skew) {
-  // Oldest first: a driver that never destroys its buffers must not make this slow.
-  while (!lent_.empty() && !lent_.front()->lent.load(std::memory_order_acquire)) {
-    auto returned = std::move(lent_.front());
+  // One that is still lent goes to the back, since a driver may never destroy some buffers.
+  for (int passed_over = 0; passed_over < 2 && !lent_.empty();) {
+    auto oldest = std::move(lent_.front());
     lent_.pop_front();
-    give_back(std::move(returned));
+    passed_over += oldest->lent.load(std::memory_order_acquire) ? 1 : 0;
+    give_back(std::move(oldest));
   }
 
   const u64 end = page + skew + size + guard_bytes;

@@ -9,7 +9,7 @@ namespace clstress {
 // Where the executor is, for a supervisor that watches through shared memory.
 struct Pulse {
   // Clearing up: after an earlier case that stopped early, before the plan in flight has begun.
-  enum Phase : u32 { idle, running, building, awaiting_callback, clearing_up };
+  enum Phase : u32 { idle, running, building, awaiting_callback, clearing_up, exiting };
 
   std::atomic<u64> beats = 0;  // one per execution and per program build
   std::atomic<u32> phase = idle;

@@ -9,7 +9,7 @@ Session::Session(const Device& device, BinaryStore binaries)
     : device_(device), binaries_(binaries) {
   direct_checks_at(device);
   cl_int status = CL_SUCCESS;
-  context_ = cl::Context(device.handle, nullptr, c::note_shortage, &shortage_, &status);
+  context_ = cl::Context(device.handle, nullptr, c::note_shortage, nullptr, &status);
   c::check_status("clCreateContext", status);
   queue_ = cl::CommandQueue(clCreateCommandQueue(context_(), device.handle(), 0, &status));
   c::check_status("clCreateCommandQueue", status);

@@ -13,6 +13,9 @@ namespace clstress {
 class Session {
  public:
   Session(const Device& device, BinaryStore binaries);
+  // In a context that a case has made.
+  Session(const Device& device, BinaryStore binaries, cl_context context, cl_command_queue queue)
+      : device_(device), binaries_(binaries), context_(context, true), queue_(queue, true) {}
 
   struct Kernel {
     cl::Kernel handle;
@@ -24,8 +27,6 @@ class Session {
 
   [[nodiscard]] cl_context context() const { return context_(); }
   [[nodiscard]] cl_command_queue queue() const { return queue_(); }
-  // Whether the context's error callback has told of a shortage since the last call.
-  bool take_shortage() { return shortage_.exchange(0) != 0; }
 
  private:
   cl::Program build(const Program& program);
@@ -33,7 +34,6 @@ class Session {
 
   const Device& device_;
   BinaryStore binaries_;
-  std::atomic_int shortage_ = 0;
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::DeviceCommandQueue device_queue_;

@@ -49,8 +49,7 @@ void Executor::excuse_late_shortage(bool terminated) const {
       events.push_back(static_cast<cl_event>(variable.value));
   }
   events.resize(std::max<u64>(events.size(), commands_));
-  const char* reason = c::late_shortage(events.data(), events.size(), terminated ? 1 : 0,
-                                        session_->take_shortage() ? 1 : 0);
+  const char* reason = c::late_shortage(events.data(), events.size(), terminated ? 1 : 0);
   if (reason != nullptr) throw Stop{shortage(reason, true)};
 }
 

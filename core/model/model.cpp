@@ -41,6 +41,7 @@ void Model::keep_needs() {
 
 void Model::apply(const Op& op) {
   const bool after_failure = plan.disposable;
+  require(!plan.exits, "the process has ended by then");
   require(!after_failure || may_follow_failure(op),
           "only a valid command with no event or mapping, a flush or a finish may follow a failed "
           "user event");

@@ -23,6 +23,7 @@ struct Queue : Handle {
   static constexpr const ObjectKind& object_kind = object::queue;
 
   cl_command_queue_properties properties = 0;
+  bool has_property_list = false;
   Past everything{};
   Past last_barrier{};
   u32 chain = 0;               // of its last command

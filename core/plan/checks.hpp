@@ -33,11 +33,11 @@ static inline const char* shortage_named(cl_int status) {
 
 /* The context's error callback: a driver's only way to tell of a command that has no event. */
 static inline void CL_CALLBACK note_shortage(const char* message, const void* details, size_t size,
-                                             void* ran_short) {
-  (void)details, (void)size;
+                                             void* data) {
+  (void)details, (void)size, (void)data;
   for (cl_int status = CL_OUT_OF_HOST_MEMORY; status <= CL_MEM_OBJECT_ALLOCATION_FAILURE;
        ++status) {
-    if (message && strstr(message, shortage_named(status))) *(atomic_int*)ran_short = 1;
+    if (message && strstr(message, shortage_named(status))) context_ran_short = 1;
   }
 }
 /*== late_shortage ==*/
@@ -45,8 +45,8 @@ static inline void CL_CALLBACK note_shortage(const char* message, const void* de
 /* A shortage can show late, by terminating a command, and every call on that context is then
    implementation-defined. Returns why that may have happened, or NULL. `events` are those of the
    commands so far, with NULL for any that we do not hold. */
-static inline const char* late_shortage(const cl_event* events, size_t commands, int any_terminated,
-                                        int context_ran_short) {
+static inline const char* late_shortage(const cl_event* events, size_t commands,
+                                        int any_terminated) {
   int unseen = 0;
   for (size_t i = 0; i < commands; ++i) {
     cl_int state = CL_QUEUED;
@@ -150,10 +150,11 @@ static inline const char* build_options(int opencl_c_2) {
 
 static inline cl_command_queue create_device_queue(cl_context in) {
   const cl_ulong wanted = 16 << 20, most = limit(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, 0);
-  const cl_queue_properties properties[] = {
-      CL_QUEUE_PROPERTIES,
-      CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-      CL_QUEUE_SIZE, wanted < most ? wanted : most, 0};
+  const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
+                                            CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT |
+                                                CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+                                                CL_QUEUE_PROFILING_ENABLE,
+                                            CL_QUEUE_SIZE, wanted < most ? wanted : most, 0};
   cl_int result = CL_SUCCESS;
   cl_command_queue queue = clCreateCommandQueueWithProperties(in, device, properties, &result);
   check_status("clCreateCommandQueueWithProperties", result);
@@ -197,6 +198,25 @@ static inline void judge_answer(const char* function, answer got, size_t size, c
   if (got.size != size)
     wrong(symptom, text("the size of %s", subject), argument(3), text("%zu", got.size), rule);
   wrong(symptom, text("the bytes after %s", subject), "untouched", "overwritten", rule);
+}
+/*== judge_list ==*/
+
+typedef struct {
+  cl_ulong words[16];
+  size_t size;
+} list_answer;
+
+/* For a query that gives back the list of properties which an object was created with. */
+static inline void judge_list(const char* query, const list_answer* got, const void* given,
+                              size_t count) {
+  const char* rule = "the tables of queries: the list is returned as it was given, or is empty";
+  const size_t size = count * sizeof *got->words;
+  if (got->size != size) {
+    wrong(text("wrong-status:%s", query), text("the size of %s", query), text("%zu", size),
+          text("%zu", got->size), rule);
+  }
+  if (memcmp(got->words, given, size) != 0)
+    wrong(text("wrong-status:%s", query), query, "the list that was given", "another", rule);
 }
 /*== callback ==*/
 

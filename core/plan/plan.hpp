@@ -181,13 +181,22 @@ struct Urge {
   Slot queue;
 };
 struct Hold {};
+// From here on the case runs in this context, with this main queue. With none, in the worker's
+// context, which is opened again if it has been left.
+struct Enter {
+  Slot context = 0;
+  Slot queue = 0;
+};
+// Releases the kernels that have been built in the context in use. If that is the worker's, its
+// main queue and the context go too.
+struct Leave {};
 
 }  // namespace step
 
 struct Step {
   std::variant<step::Call, step::Check, step::ReleaseIfCreated, step::GetKernel, step::Allocate,
                step::Protect, step::Free, step::Lend, step::Store, step::Expect,
-               step::AwaitCallback, step::Pause, step::Urge, step::Hold>
+               step::AwaitCallback, step::Pause, step::Urge, step::Hold, step::Enter, step::Leave>
       action;
   u32 op;                 // the number of operations stands for the checks at the end
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
@@ -230,8 +239,14 @@ struct Plan {
   u64 paused = 0;  // in microseconds
   // A command is terminated, after which neither the context nor the process can be trusted.
   bool disposable = false;
+  u32 first_termination = 0;   // the operation that fails a user event
+  bool leaves_worker = false;  // it releases the worker's context, or exits
+  bool exits = false;          // the process ends in order once the case has passed
+  // A check that is given the number of runs so far, and says whether there is to be another.
+  const Function* runs_again = nullptr;
 
-  u32 first_termination = 0;  // the operation that fails a user event
+  // Whether a search should spare its own worker the case.
+  [[nodiscard]] bool needs_own_process() const { return disposable || leaves_worker; }
 
   // Whether commands may have been terminated on purpose by this operation.
   [[nodiscard]] bool terminates(u32 op) const { return disposable && op >= first_termination; }

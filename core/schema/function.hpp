@@ -60,7 +60,7 @@ constexpr Function describe(std::string_view name, Result (* /*signature*/)(Para
     }(std::make_index_sequence<sizeof...(Parameters) - (creates ? 1 : 0)>());
   };
   u32 pointers = 0;
-  u32 bit = 1;
+  [[maybe_unused]] u32 bit = 1;
   ((pointers |= std::is_pointer_v<Parameters> ? bit : 0, bit *= 2), ...);
   return {name, invoke, creates, name.starts_with("clEnqueue") || name.starts_with("enqueue_"),
           pointers};

@@ -11,6 +11,7 @@ namespace {
 
 Crash* record = nullptr;
 pid_t worker = 0;
+std::atomic<bool> exit_is_ours = false;
 
 void stop_for_backtrace(int wait_status) {
   // A process that the driver forks inherits the trap, but its end is the driver's own business.
@@ -48,7 +49,16 @@ void trap_crashes(Crash& crash) {
     action.sa_flags = SA_ONSTACK;
     sigaction(number, &action, nullptr);
   }
-  on_exit([](int status, void*) { stop_for_backtrace(W_EXITCODE(status & 0xFF, 0)); }, nullptr);
+  on_exit(
+      [](int status, void*) {
+        if (!exit_is_ours) stop_for_backtrace(W_EXITCODE(status & 0xFF, 0));
+      },
+      nullptr);
+}
+
+void exit_in_order() {
+  exit_is_ours = true;
+  std::exit(0);
 }
 
 }  // namespace clstress

@@ -25,7 +25,10 @@ Verdict at_pulse(Symptom symptom, const Pulse& pulse, const Plan& plan) {
   Failure& failure = verdict.failure;
   failure.symptom = std::move(symptom);
   failure.where = "the driver";
-  if (const u32 index = pulse.step; index < plan.steps.size()) {
+  if (pulse.phase == Pulse::exiting) {
+    failure.op = static_cast<u32>(std::max<std::size_t>(plan.facts.size(), 1) - 1);
+    failure.where += ", as the process exits";
+  } else if (const u32 index = pulse.step; index < plan.steps.size()) {
     failure.op = plan.steps[index].op;
     if (const auto* call = std::get_if<step::Call>(&plan.steps[index].action)) {
       failure.where += std::format(", during {}", call->function->name);
@@ -43,6 +46,11 @@ std::string describe_exit(int wait_status) {
 
 Verdict diagnose_death(int wait_status, const Pulse& pulse, const Plan& plan,
                        std::string_view log) {
+  if (pulse.phase == Pulse::exiting && wait_status == 0) {
+    Verdict passed;
+    passed.retire = true;
+    return passed;
+  }
   const int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
   if (signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP) {
     // These come from outside: an operator, a scheduler, or the kernel when memory is short.

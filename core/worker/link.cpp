@@ -93,8 +93,9 @@ Json Link::next_request() {
     Case c = parse_case(text, "request");
     c.repeat = request->at("repeat");
     // Many short holds give a command as good a chance as a long one.
-    reply(run(c, lower(c), request->at("property"),
-              quick_hold * c.repeat < careful_hold ? careful_hold : quick_hold));
+    const Plan plan = lower(c);
+    const bool few = quick_hold * c.repeat < careful_hold && plan.runs_again == nullptr;
+    reply(run(c, plan, request->at("property"), few ? careful_hold : quick_hold));
   }
 }
 
@@ -133,6 +134,10 @@ Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
   counts.bytes_checked += executor_->take_bytes_checked();
   if (verdict.status == Verdict::passed) ++counts.passed;
   count_operations(c, verdict, counts);
+  if (verdict.status == Verdict::passed && plan.exits) {
+    page_->pulse.enter(Pulse::exiting);
+    exit_in_order();
+  }
   return verdict;
 }
 

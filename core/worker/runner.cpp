@@ -96,6 +96,12 @@ Json Runner::case_request(const Case& c, u64 repeat, std::size_t property) {
 }
 
 Verdict Runner::run(const Case& c, const Plan& plan, u64 repeat, Patience patience) {
+  // A process exits only once.
+  for (u64 earlier = 0; plan.exits && repeat > 1; ++earlier) {
+    Verdict verdict = run(c, plan, 1, patience);
+    verdict.executions = earlier + 1;
+    if (verdict.status != Verdict::passed || verdict.executions == repeat) return verdict;
+  }
   const Response response = ask(case_request(c, repeat), patience);
   Verdict verdict = worker_->final_verdict(response, plan);
   if (verdict.status == Verdict::passed) verdict.executions = repeat;

@@ -16,6 +16,7 @@ CLSTRESS = BUILD / "clstress"
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 POCL_KNOWN = ROOT / "corpus/known/pocl-3.1.txt"
 OCLGRIND = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_OCLGRIND_ICD", "")}
+INTEL = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_INTEL_ICD", "")}
 HAS_FUZZ = (BUILD / "clstress-fuzz-sequence").exists()
 
 PASSING = "clcase 1\nbuffer id=b0 size=64\nfill buffer=b0 size=32 pattern=4 seed=1\n"
@@ -124,6 +125,11 @@ class SystemTest(unittest.TestCase):
             "cc", *options, "-Wall", "-Wextra", "-Werror", source, "-lOpenCL", "-o", program
         )
         return program
+
+    def reproduce(self, case: Path, status: int = 0, env: dict[str, str] | None = None) -> str:
+        """What the case's C reproducer prints."""
+        source = self.write("repro.c", self.clstress("export", case).stdout)
+        return self.execute(self.compile(source), status=status, env=env).stdout
 
     def workers(self) -> list[int]:
         """The live worker processes that this test has caused."""

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import OCLGRIND, POCL_KNOWN, ROOT, SystemTest, oclgrind_checks
+from support import INTEL, OCLGRIND, POCL_KNOWN, ROOT, SystemTest, mishap, oclgrind_checks
 
 # A linked program and a rebuilt one, with most kinds of argument and some queries.
 MANY_CALLS = """clcase 1
@@ -38,8 +38,7 @@ class Pocl(SystemTest):
     def test_many_calls_pass_in_the_executor_and_in_c(self) -> None:
         case = self.write("a.clcase", MANY_CALLS)
         self.clstress("replay", case)
-        source = self.write("a.c", self.clstress("export", case).stdout)
-        self.assertIn("PASS", self.execute(self.compile(source)).stdout)
+        self.assertIn("PASS", self.reproduce(case))
 
     def test_a_real_bug_is_shrunk_to_its_argument_and_reproduced(self) -> None:
         case = self.write(
@@ -49,9 +48,17 @@ class Pocl(SystemTest):
         )
         shrunk = self.clstress("shrink", case, status=1).stdout
         self.assertIn("program id=p0 arg1=struct\n", shrunk)
-        self.execute(
-            self.compile(self.write("a.c", self.clstress("export", case).stdout)), status=1
-        )
+        self.reproduce(case, status=1)
+
+    def test_printed_text_is_compared(self) -> None:
+        for items in (1, 4):
+            case = self.write("a.clcase", f"clcase 1\nprint global-x={items} lines=3 seed=7\n")
+            self.clstress("replay", case)
+            self.assertIn("PASS", self.reproduce(case))
+            wrong = mishap(misreads="%X", reads_instead="%x")
+            shown = self.clstress("replay", case, status=1, env=wrong).stdout
+            self.assertIn("wrong-data:printf:print", shown)
+            self.assertIn("first line of output", self.reproduce(case, status=1, env=wrong))
 
     def test_a_search_finds_only_listed_bugs(self) -> None:
         run = ["run", "--only", "arguments,build", "--time", "10s", "--seed", 1]
@@ -68,3 +75,16 @@ class Oclgrind(SystemTest):
         self.clstress(*run, "--known", known, "--out", "out", env=oclgrind_checks(log))
         self.assertGreater(self.summary()["judged"], 250)
         self.assertEqual(log.read_text(), "")
+
+
+@unittest.skipUnless(INTEL["OCL_ICD_VENDORS"], "Intel's runtime is not installed")
+class Intel(SystemTest):
+    def test_children_that_do_not_wait_are_caught(self) -> None:
+        case = self.write(
+            "a.clcase", "clcase 1\ndevice-graph children=8 fan-in=7 depth=3 local-bytes=9\n"
+        )
+        self.clstress("replay", case, env=INTEL)
+        self.assertIn("PASS", self.reproduce(case, env=INTEL))
+        hasty = mishap(misreads="if (count == 0 && gated)", reads_instead="count = 0, list = 0; if (0)")
+        shown = self.clstress("replay", case, status=1, env=INTEL | hasty).stdout
+        self.assertIn("child-ran-early", shown)

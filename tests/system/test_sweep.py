@@ -1,12 +1,10 @@
 """The fixed matrix and the random properties, on drivers that get them right."""
 
 import json
-import os
 import unittest
 
-from support import BUILD, OCLGRIND, ROOT, SystemTest, oclgrind_checks
+from support import INTEL, BUILD, OCLGRIND, ROOT, SystemTest, oclgrind_checks
 
-INTEL = {"OCL_ICD_VENDORS": os.environ.get("CLSTRESS_INTEL_ICD", "")}
 TYPED = "write,map-write,fill,profile-write,profile-read"
 NO_IMAGES = TYPED + ",ndrange,device-enqueue"
 

@@ -13,6 +13,24 @@ static inline void expect_event_answer(cl_event event, cl_event_info query, size
   CHECK(clGetEventInfo(event, query, size, got.words, &got.size));
   judge_answer("clGetEventInfo", got, size, expected, ignored_bits);
 }
+/*== expect_queue_answer ==*/
+
+static inline void expect_queue_answer(cl_command_queue queue, cl_command_queue_info query,
+                                       size_t size, cl_ulong expected, cl_ulong ignored_bits) {
+  answer got = no_answer;
+  CHECK(clGetCommandQueueInfo(queue, query, size, got.words, &got.size));
+  judge_answer("clGetCommandQueueInfo", got, size, expected, ignored_bits);
+}
+/*== expect_queue_properties ==*/
+
+static inline void expect_queue_properties(cl_command_queue queue, const void* list, size_t count) {
+  cl_ulong given[3];
+  list_answer got = {{0}, 1};
+  memcpy(given, list, sizeof given); /* the list does not outlast the next call */
+  CHECK(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, sizeof got.words, got.words,
+                              &got.size));
+  judge_list("CL_QUEUE_PROPERTIES_ARRAY", &got, given, count);
+}
 /*== state_name ==*/
 
 static inline const char* state_name(cl_int state) {

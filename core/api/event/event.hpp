@@ -47,6 +47,9 @@ constexpr Mistake without_times(std::string_view name, std::string_view meaning)
   return harmless(name, CL_PROFILING_INFO_NOT_AVAILABLE, meaning);
 }
 
+inline constexpr Mistake queue_properties{"queue-properties",
+                                          {CL_INVALID_VALUE, CL_INVALID_QUEUE_PROPERTIES},
+                                          "a queue property that does not exist"};
 inline constexpr Mistake set_twice =
     dangerous("set-twice", CL_INVALID_OPERATION, "setting a user event a second time");
 inline constexpr Mistake status =
@@ -80,5 +83,6 @@ void open_gate(Model& m, Event& user);
 void require_due(Model& m, const Event& event);
 
 void query_event(Model& m, const Op& op, Handle& object);
+void query_queue(Model& m, const Op& op, Handle& object);
 
 }  // namespace clstress

@@ -20,7 +20,7 @@ constinit const Family family::event{
     .objects = {&object::event, &object::queue},
     .mistakes = {&mistake::set_twice, &mistake::status, &mistake::not_user_event,
                  &mistake::no_profiling, &mistake::unfinished, &mistake::user_event,
-                 &mistake::terminated},
+                 &mistake::terminated, &mistake::queue_properties},
     .capabilities = {&capability::out_of_order, &capability::timer_resolution},
     .simpler_forms = {{Pass::structural, pass::use_simpler_waits},
                       {Pass::structural, pass::hold_directly}},

@@ -1,4 +1,4 @@
-// Queries of events and their timestamps.
+// Queries of queues, events and timestamps.
 #include "core/api/event/checks.hpp"
 #include "core/api/event/event.hpp"
 #include "core/api/object/object.hpp"
@@ -70,6 +70,29 @@ void query_event(Model& m, const Op& op, Handle& object) {
       Model::require(event.gate != 0 || m.is_complete(event), "the status could be anything");
       return answer(CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(cl_int),
                     {event.gate != 0 ? u64{CL_SUBMITTED} : CL_COMPLETE, symbols::execution_status});
+    default:
+      throw Illegal{no_such_question};
+  }
+}
+
+void query_queue(Model& m, const Op& op, Handle& object) {
+  const auto& queue = static_cast<const Queue&>(object);
+  const Queries queries{CLSTRESS_API(clGetCommandQueueInfo), CLSTRESS_CHECK(expect_queue_answer)};
+  switch (op.as<Question>(field::what)) {
+    case Question::context:
+      return queries.expect(m, queue, CL_QUEUE_CONTEXT, sizeof(void*), Arg::context);
+    case Question::device:
+      return queries.expect(m, queue, CL_QUEUE_DEVICE, sizeof(void*), Arg::device);
+    case Question::properties:
+      return queries.expect(m, queue, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield),
+                            {queue.properties, symbols::queue_properties});
+    case Question::property_list:
+      Model::require(!op.is_invalid(), "that question is asked only in a valid way");
+      m.need(need::version, 30);
+      return m.check(CLSTRESS_CHECK(expect_queue_properties),
+                     {{Arg::slot, queue.slot},
+                      m.sizes({CL_QUEUE_PROPERTIES, queue.properties, 0}),
+                      queue.has_property_list ? 3U : 0U});
     default:
       throw Illegal{no_such_question};
   }

@@ -13,21 +13,27 @@ constexpr Requirement out_of_order_queues{&capability::out_of_order, Requirement
                                           "it has no out-of-order queues"};
 
 void lower_queue(Model& m, const Op& op) {
+  constexpr u64 unknown_property = 1 << 14;
   const u64 properties =
+      (m.inject(mistake::queue_properties) ? unknown_property : 0) |
       (op.as<bool>(field::out_of_order) ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) |
       (op.as<bool>(field::profiled) ? CL_QUEUE_PROFILING_ENABLE : 0);
   m.need(out_of_order_queues, op[field::out_of_order]);
+  const Mistake& made = m.mistake();
   const Id id = op.id(field::new_queue);
   const Slot slot = m.slot(object::queue, id);
   if (op.as<bool>(field::with_properties)) {
     m.need(need::version, 20);
     m.call(CLSTRESS_API(clCreateCommandQueueWithProperties),
-           {Arg::context, Arg::device, m.sizes({CL_QUEUE_PROPERTIES, properties, 0})}, slot);
+           {Arg::context, Arg::device, m.sizes({CL_QUEUE_PROPERTIES, properties, 0})}, slot, made);
   } else {
     m.call(CLSTRESS_API(clCreateCommandQueue),
-           {Arg::context, Arg::device, {properties, symbols::queue_properties}}, slot);
+           {Arg::context, Arg::device, {properties, symbols::queue_properties}}, slot, made);
   }
-  m.define<Queue>(id, slot).properties = properties;
+  if (!m.flawless()) return;
+  Queue& queue = m.define<Queue>(id, slot);
+  queue.properties = properties;
+  queue.has_property_list = op.as<bool>(field::with_properties);
 }
 
 void lower_marker(Model& m, const Op& op) {
@@ -137,8 +143,8 @@ void settle_queue(Model& m, Handle& queue) {
   if (queue.id != 0) drain_queue(m, queue);
 }
 
-constexpr auto queue_fields =
-    field_list(field::new_queue, field::out_of_order, field::profiled, field::with_properties);
+constexpr auto queue_fields = field_list(field::new_queue, field::out_of_order, field::profiled,
+                                         field::with_properties, field::invalid);
 constexpr auto marker_fields = command_fields(field::as_in_1_1);
 constexpr auto on_queue = field_list(field::queue);
 constexpr auto wait_fields = field_list(field::events, field::by);
@@ -168,9 +174,11 @@ void drain(Model& m, Queue& queue) {
 constinit const ObjectKind object::queue{.name = "queue",
                                          .c_type = "cl_command_queue ",
                                          .prefix = "q",
+                                         .own_prefix = "queue",
                                          .retain = &CLSTRESS_API(clRetainCommandQueue),
                                          .release = &CLSTRESS_API(clReleaseCommandQueue),
                                          .before_release = before_queue_release,
+                                         .query = query_queue,
                                          .settle = settle_queue,
                                          .drain = drain_queue};
 

@@ -85,6 +85,8 @@ void lower_set_event(Model& m, const Op& op) {
   m.flaw(mistake::status, outcome == Outcome::running);
   const Mistake& made = m.mistake();
   Model::require(!fails || m.flawless(), "only a valid call may fail a user event");
+  Model::require(!fails || m.plan.runs_again == nullptr,
+                 "a case whose memory is watched must release what it creates");
   Model::require(fails || op[field::fails_all] == 0, "others-fail needs status=failed");
   if (m.flawless()) expect_held(m, event);
   set_status(m, event, fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0, made);

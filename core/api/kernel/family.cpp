@@ -23,11 +23,14 @@ constinit const Capability non_uniform = flag_capability(
 constinit const Capability device_enqueue =
     flag_capability("device_enqueue",
                     CLSTRESS_MEASURE(offers_from_2(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES)), false);
+constinit const Capability printf_buffer{
+    "printf_buffer", CLSTRESS_MEASURE(limit(CL_DEVICE_PRINTF_BUFFER_SIZE, 0)), MiB};
 
 }  // namespace capability
 
 constinit const Family family::kernel{
-    .operations = {&op::kernel_store, &op::kernel_copy, &op::ndrange, &op::device_enqueue},
+    .operations = {&op::kernel_store, &op::kernel_copy, &op::ndrange, &op::print,
+                   &op::device_enqueue, &op::device_graph},
     .objects = {&object::kernel, &object::report},
     .mistakes = {&mistake::dimensions, &mistake::group_size, &mistake::group_limit,
                  &mistake::offset_wrap, &mistake::unset_argument, &mistake::argument_index,
@@ -35,7 +38,7 @@ constinit const Family family::kernel{
     .capabilities = {&capability::address_bits, &capability::max_group,
                      capability::max_local.data(), &capability::max_local[1],
                      &capability::max_local[2], &capability::doubles, &capability::non_uniform,
-                     &capability::device_enqueue},
+                     &capability::device_enqueue, &capability::printf_buffer},
     .simpler_forms = {{Pass::joint, pass::drop_axes}, {Pass::joint, pass::widen_elements}},
     .theories = {theory::range_is_wrong},
     .checks = embedded::api_kernel_checks_hpp};

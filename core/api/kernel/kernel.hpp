@@ -7,7 +7,7 @@
 namespace clstress {
 
 namespace op {
-extern const OpKind kernel_store, kernel_copy, ndrange, device_enqueue;
+extern const OpKind kernel_store, kernel_copy, ndrange, print, device_enqueue, device_graph;
 }
 
 namespace object {
@@ -23,6 +23,7 @@ inline constexpr auto arguments = words("all", "changed", "fresh-kernel");
 inline constexpr auto beyond = words("none", "global-size", "global-offset", "local-size",
                                      "num-groups", "group-id", "local-id", "global-id");
 inline constexpr auto child_start = words("wait-kernel", "no-wait", "wait-work-group");
+inline constexpr auto printed = words("integers", "flags", "lengths", "vectors", "strings");
 }  // namespace choices
 
 namespace field {
@@ -41,6 +42,16 @@ inline constexpr Field modern = flag_field("opencl-c-2");
 inline constexpr Field beyond = choice_field("beyond", choices::beyond);
 inline constexpr Field parents = extent_field("parents", 16);
 inline constexpr Field child_start = choice_field("start", choices::child_start);
+inline constexpr Field children = extent_field("children", 8);
+inline constexpr Field fan_in = offset_field("fan-in", 7);
+inline constexpr Field nesting = setting_field("depth", 1, 3);
+// Every device has 1 KiB of local memory, and a block has one more argument.
+inline constexpr Field block_local_bytes = offset_field("local-bytes", 512);
+inline constexpr Field by_marker = flag_field("by-marker");
+inline constexpr Field gated = flag_field("gated");
+inline constexpr Field timed = flag_field("timed");
+inline constexpr Field printed = choice_field("of", choices::printed);
+inline constexpr Field lines = extent_field("lines", 512);
 }  // namespace field
 
 namespace mistake {
@@ -64,7 +75,8 @@ inline constexpr Mistake argument_size =
 }  // namespace mistake
 
 namespace capability {
-extern const Capability address_bits, max_group, doubles, non_uniform, device_enqueue;
+extern const Capability address_bits, max_group, doubles, non_uniform, device_enqueue,
+    printf_buffer;
 extern const std::array<Capability, 3> max_local;
 }  // namespace capability
 

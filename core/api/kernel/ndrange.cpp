@@ -5,6 +5,7 @@
 #include "core/api/kernel/checks.hpp"
 #include "core/api/kernel/kernel.hpp"
 #include "core/api/kernel/programs.hpp"
+#include "core/api/kernel/report.hpp"
 #include "core/model/command.hpp"
 
 namespace clstress {
@@ -15,15 +16,6 @@ constexpr Requirement non_uniform_groups{&capability::non_uniform, Requirement::
 constexpr Requirement wide_ids{&capability::address_bits, Requirement::at_least,
                                "a global id is past its address width"};
 constexpr Requirement refused_group{&capability::max_group, Requirement::below, within_limits};
-
-struct Report : Handle {
-  static constexpr const ObjectKind& object_kind = object::report;
-
-  u64 size = 0;
-  u64 items = 0;
-  bool launched = false;
-  bool from_device = false;
-};
 
 struct Shape {
   u64 dimensions;
@@ -72,33 +64,14 @@ Shape judge_shape(Model& m, const Op& op, bool modern) {
 
 u64 report_size(const Shape& shape) { return (c::COUNTS + shape.items) * sizeof(u32); }
 
-void keep_report(Model& m, Slot buffer, const Shape& shape, bool launched, bool from_device) {
-  Report& report = m.define<Report>(0, buffer);
-  report.size = report_size(shape);
-  report.items = shape.items;
-  report.launched = launched;
-  report.from_device = from_device;
-  m.take_memory(report.size);
-}
-
-void read_report(Model& m, Handle& object) {
-  const auto& report = static_cast<const Report&>(object);
-  if (report.launched) {
-    const Slot host = m.allocate(report.size, 0);
-    m.read_own(report.slot, report.size, host);
-    m.check(CLSTRESS_CHECK(check_report),
-            {{Arg::slot, host}, report.items, report.from_device ? 1U : 0U});
-    m.emit(step::Free{host});
-  }
-  m.release(object);
-  m.live_memory -= report.size;
+void keep_probe_report(Model& m, Slot buffer, const Shape& shape, bool launched, bool from_device) {
+  keep_report(m, buffer, report_size(shape), launched ? &CLSTRESS_CHECK(check_report) : nullptr,
+              {shape.items, from_device ? 1U : 0U});
 }
 
 // Creates the report and gives the kernel its arguments. Returns the kernel and the report.
 std::pair<Slot, Slot> prepare(Model& m, const Op& op, const Program& program, const Shape& shape,
                               u64 form) {
-  const u64 size = report_size(shape);
-  m.need(need::allocation, size);
   m.plan.work += shape.items * op[field::parents] * 256;
   m.plan.work_items += shape.items * op[field::parents] * 16;
   m.facts.size = shape.items;
@@ -106,13 +79,7 @@ std::pair<Slot, Slot> prepare(Model& m, const Op& op, const Program& program, co
   const Slot kernel = m.slot(object::kernel);
   const bool too_large = &op.mistake() == &mistake::group_limit;
   m.emit(step::GetKernel{kernel, {&program}, false, too_large ? 1 : shape.group});
-  const Slot zeros = m.allocate(size, 0);
-  const Slot buffer = m.slot(object::report);
-  m.emit(step::Store{zeros, {0, size, Content::data(Style::zeros, 0)}});
-  m.call(CLSTRESS_API(clCreateBuffer),
-         {Arg::context, {CL_MEM_COPY_HOST_PTR, symbols::mem_flags}, size, {Arg::slot, zeros}},
-         buffer);
-  m.emit(step::Free{zeros});
+  const Slot buffer = create_report(m, report_size(shape));
 
   const auto set = [&](u64 index, u64 bytes, Arg value) {
     m.call(CLSTRESS_API(clSetKernelArg), {{Arg::slot, kernel}, index, bytes, value});
@@ -156,7 +123,7 @@ void lower_ndrange(Model& m, const Op& op) {
                                                              given(shape.has_offset, shape.offset),
                                                              given(true, shape.global),
                                                              given(!shape.automatic, shape.local)});
-  keep_report(m, buffer, shape, valid, false);
+  keep_probe_report(m, buffer, shape, valid, false);
 }
 
 void lower_device_enqueue(Model& m, const Op& op) {
@@ -172,7 +139,7 @@ void lower_device_enqueue(Model& m, const Op& op) {
   const bool valid = command.enqueue(
       CLSTRESS_API(clEnqueueNDRangeKernel),
       {{Arg::slot, kernel}, 1, Arg::null, m.sizes({op[field::parents]}), Arg::null});
-  keep_report(m, buffer, shape, valid, true);
+  keep_probe_report(m, buffer, shape, valid, true);
 }
 
 template <typename... Fields>
@@ -187,12 +154,6 @@ constexpr auto ndrange_fields = shape_fields(field::modern, field::beyond);
 constexpr auto device_enqueue_fields = shape_fields(field::parents, field::child_start);
 
 }  // namespace
-
-constinit const ObjectKind object::report{.name = "report",
-                                          .c_type = "cl_mem ",
-                                          .own_prefix = "report",
-                                          .release = &CLSTRESS_API(clReleaseMemObject),
-                                          .read_back = read_report};
 
 constinit const OpKind op::ndrange = checked({"ndrange", 3000, ndrange_fields, lower_ndrange});
 constinit const OpKind op::device_enqueue =

@@ -19,12 +19,17 @@ enum class Question : u8 {
   parent,
   host_pointer,
   queue,
-  status
+  status,
+  device,
+  device_count,
+  properties,
+  property_list
 };
 
 namespace choices {
-inline constexpr auto question = words("context", "type", "flags", "size", "offset", "parent",
-                                       "host-pointer", "queue", "status");
+inline constexpr auto question =
+    words("context", "type", "flags", "size", "offset", "parent", "host-pointer", "queue", "status",
+          "device", "device-count", "properties", "property-list");
 }  // namespace choices
 
 namespace field {

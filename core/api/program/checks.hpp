@@ -5,30 +5,41 @@
 // Calls on programs and kernels that take several steps, and their queries.
 // NOLINTBEGIN(modernize-*)
 namespace clstress::c {
+/*== forget_programs ==*/
+
+enum { PROGRAMS_KEPT = 32 };
+static struct {
+  cl_context in;
+  char *options, *source;
+  cl_program program;
+} stock[PROGRAMS_KEPT];
+
+/* Releases those of one context, or else the one at that place. */
+static inline void forget_programs(cl_context in, size_t place) {
+  for (size_t at = 0; at < PROGRAMS_KEPT; ++at) {
+    if (!stock[at].in || (in ? stock[at].in != in : at != place)) continue;
+    stock[at].in = NULL;
+    free(stock[at].options);
+    free(stock[at].source);
+    CHECK(clReleaseProgram(stock[at].program));
+  }
+}
 /*== stock_program ==*/
 
 /* A new reference to a program that is built only the first time. */
 static inline cl_program stock_program(cl_context in, const char* options, const char* source,
                                        cl_int* result) {
-  enum { KEPT = 32 };
-  static struct {
-    cl_context in;
-    char *options, *source;
-    cl_program program;
-  } stock[KEPT];
   static size_t built;
   size_t at = 0;
-  while (at < KEPT && (stock[at].in != in || strcmp(stock[at].options, options) != 0 ||
-                       strcmp(stock[at].source, source) != 0))
+  while (at < PROGRAMS_KEPT && (stock[at].in != in || strcmp(stock[at].options, options) != 0 ||
+                                strcmp(stock[at].source, source) != 0))
     ++at;
-  if (at == KEPT) {
+  if (at == PROGRAMS_KEPT) {
     cl_program program = clCreateProgramWithSource(in, 1, &source, NULL, result);
     check_status("clCreateProgramWithSource", *result);
     CHECK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
-    at = built++ % KEPT;
-    if (stock[at].program) CHECK(clReleaseProgram(stock[at].program));
-    free(stock[at].options);
-    free(stock[at].source);
+    at = built++ % PROGRAMS_KEPT;
+    forget_programs(NULL, at);
     stock[at].in = in;
     stock[at].options = strdup(options);
     stock[at].source = strdup(source);

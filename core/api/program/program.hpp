@@ -177,4 +177,7 @@ ProgramSource source_of(const Op& program);
 // Notes what the source asks of a device.
 void need_for(Model& m, const ProgramSource& source);
 
+// Those that have been built in the context in use.
+void release_stock_programs(Model& m);
+
 }  // namespace clstress

@@ -1,0 +1,108 @@
+// The generators of contexts, and the properties about lifetimes and leaks.
+#include "core/api/context/context.hpp"
+
+#include "core/api/event/event.hpp"
+#include "core/api/object/object.hpp"
+#include "core/api/program/program.hpp"
+#include "props/composer.hpp"
+
+namespace clstress {
+namespace {
+
+// On a GPU a new context takes as long as hundreds of cases.
+bool has_time_for_context(Composer& composer) {
+  return composer.device.has(capability::cpu) || composer.draw.one_in(100);
+}
+
+bool propose_context(Composer& composer, Op& op) {
+  Draw& draw = composer.draw;
+  op.set(field::new_context, composer.builder.new_id())
+      .set(field::context_properties, draw.below(choices::context_properties.size()))
+      .set(field::released_first, draw.one_in(2));
+  if (op[field::context_properties] != 0 && composer.device.has(capability::sole_device))
+    op.set(field::context_from, draw.one_in(3));
+  if (composer.device[capability::version] >= 30)
+    op.set(field::destructors, draw.pick({0, 1, 2, 3}));
+  return true;
+}
+
+void with_a_property_list(Builder& /*builder*/, Op& op) {
+  op.set(field::context_properties, ContextProperties::platform);
+}
+
+void by_type(Builder& builder, Op& op) {
+  with_a_property_list(builder, op);
+  op.set(field::context_from, ContextFrom::type);
+}
+
+// Kernels would have to be built again for it.
+void maybe_in_own_context(Composer& composer) {
+  if (!composer.draw.one_in(60) || !has_time_for_context(composer)) return;
+  composer.step(op::context);
+  composer.swarm.leave_out_launches();
+}
+
+void ask_about_contexts(Composer& composer) {
+  composer.model.each<Handle>([&](const Handle& context) {
+    if (context.kind != &object::context) return;
+    for (const Question question :
+         {Question::device, Question::device_count, Question::property_list}) {
+      if (composer.draw.one_in(2))
+        composer.builder.add(Op(op::query, {{field::object, context.id}, {field::what, question}}));
+    }
+  });
+}
+
+void add_short_sequence(Composer& composer, u64 longest) {
+  composer.swarm.sparse = false;
+  composer.swarm.size_cap = std::min(composer.swarm.size_cap, 18 * KiB);
+  composer.set_scene();
+  for (u64 n = composer.draw.between(1, longest); n > 0; --n) composer.step(composer.pick_kind());
+  composer.inspect();
+}
+
+// Few cases need a process to themselves, and few have launches, since each is a hundred times the
+// cost of another.
+void build_contexts(Builder& builder) {
+  Draw& draw = builder.draw;
+  Composer composer(builder);
+  const bool has_time = has_time_for_context(composer);
+  const bool own_process = has_time && draw.one_in(50);
+  const bool exits = own_process && draw.one_in(2);
+  if (has_time && !draw.one_in(own_process ? 3 : 200)) composer.swarm.leave_out_launches();
+  for (u64 n = has_time ? draw.between(exits ? 0 : 1, 2) : 0; n > 0; --n) {
+    builder.try_add(
+        composer.propose(op::context)->set(field::alone, own_process && !draw.one_in(3)));
+    if (n > 1) add_short_sequence(composer, 3);
+  }
+  composer.step(op::queue);
+  add_short_sequence(composer, 6);
+  if (exits) builder.try_add(Op(op::exit, {{field::keeps_context, draw.one_in(3)}}));
+}
+
+void build_leaks(Builder& builder) {
+  Composer composer(builder);
+  builder.add(Op(op::watch_memory));
+  if (composer.device.has(capability::cpu) && builder.draw.one_in(8)) {
+    composer.step(op::context);
+    composer.swarm.leave_out_launches();
+  }
+  add_short_sequence(composer, 8);
+}
+
+}  // namespace
+
+constinit const Generators generators::context{
+    .operations = {{.kind = &op::context,
+                    .weight = 0,
+                    .percent_on = 0,
+                    .propose = propose_context,
+                    .injections = {{&mistake::unknown_property, with_a_property_list},
+                                   {&mistake::property_twice, with_a_property_list},
+                                   {&mistake::device_type, by_type},
+                                   {&mistake::user_data}}}},
+    .properties = {{"context", 1, {}, build_contexts}, {"leaks", 1, {}, build_leaks}},
+    .begin = maybe_in_own_context,
+    .inspect = ask_about_contexts};
+
+}  // namespace clstress
