@@ -34,7 +34,7 @@ std::optional<Op> propose_with_objects(Composer& composer, const Generator& gene
   constexpr int rounds = 4;
   std::optional<Op> proposal;
   for (int round = 0; round < rounds && !proposal; ++round) {
-    if (generator.prepare == nullptr && generator.only_with != nullptr)
+    if (generator.only_with != nullptr && (generator.prepare == nullptr || round > 0))
       composer.step(*generator.only_with);
     composer.careless = careless;
     if (generator.prepare != nullptr) generator.prepare(composer);
@@ -111,7 +111,7 @@ bool add_distorted(Composer& composer, const Generator& generator) {
 // mistake should come up within a few thousand cases.
 bool try_invalid_call(Composer& composer) {
   Draw& draw = composer.draw;
-  switch (draw.weighted({12, 3, 2})) {
+  switch (draw.weighted({11, 5, 2})) {
     case 0:
       return add_distorted(
           composer, pick_generator(draw, [](const Generator& one) { return one.fallibility; }));

@@ -36,8 +36,9 @@ inline constexpr Mistake unknown_property =
     harmless("unknown-property", CL_INVALID_PROPERTY, "a property that does not exist");
 inline constexpr Mistake property_twice =
     harmless("property-twice", CL_INVALID_PROPERTY, "a property that is given twice");
-inline constexpr Mistake device_type =
-    harmless("device-type", CL_INVALID_DEVICE_TYPE, "a device type of zero");
+// No device has such a type, either.
+inline constexpr Mistake device_type{
+    "device-type", {CL_INVALID_DEVICE_TYPE, CL_DEVICE_NOT_FOUND}, "a device type of zero"};
 }  // namespace mistake
 
 namespace capability {

@@ -47,7 +47,8 @@ kernel void graph(global uint *report, ulong children, ulong fan_in, ulong depth
                   ulong by_marker, ulong gated, ulong timed) {
   queue_t queue = get_default_queue();
   clk_event_t done[MOST_CHILDREN];
-  clk_event_t gate = CLK_NULL_EVENT;
+  /* Never CLK_NULL_EVENT, on which Intel's compiler damages its heap. */
+  clk_event_t gate;
   if (gated) gate = create_user_event();
   if (gated && !is_valid_event(gate)) {
     note_refusal(report, CLK_EVENT_ALLOCATION_FAILURE);
@@ -59,7 +60,7 @@ kernel void graph(global uint *report, ulong children, ulong fan_in, ulong depth
     const uint4 work = (uint4)(made, made - count, depth, VALUE_OF_FIRST + made);
     const clk_event_t *list = count != 0 ? done + made - count : gated ? &gate : NULL;
     if (count == 0 && gated) count = 1;
-    clk_event_t marker = CLK_NULL_EVENT;
+    clk_event_t marker;
     const bool joins = by_marker && count != 0;
     if (joins) {
       note_refusal(report, status = enqueue_marker(queue, count, list, &marker));
