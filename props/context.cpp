@@ -61,23 +61,36 @@ void add_short_sequence(Composer& composer, u64 longest) {
   composer.inspect();
 }
 
-// Few cases need a process to themselves, and few have launches, since each is a hundred times the
-// cost of another.
-void build_contexts(Builder& builder) {
-  Draw& draw = builder.draw;
-  Composer composer(builder);
-  const bool has_time = has_time_for_context(composer);
-  const bool own_process = has_time && draw.one_in(50);
-  const bool exits = own_process && draw.one_in(2);
-  if (has_time && !draw.one_in(own_process ? 3 : 200)) composer.swarm.leave_out_launches();
-  for (u64 n = has_time ? draw.between(exits ? 0 : 1, 2) : 0; n > 0; --n) {
-    builder.try_add(
-        composer.propose(op::context)->set(field::alone, own_process && !draw.one_in(3)));
-    if (n > 1) add_short_sequence(composer, 3);
+// A process of its own costs a hundred cases, and kernels a thousand. So such a case is rare, and
+// does all that it can.
+void add_life_of_a_process(Composer& composer) {
+  Draw& draw = composer.draw;
+  Builder& builder = composer.builder;
+  const bool launches = draw.one_in(2);
+  for (u64 part = 0, parts = draw.between(2, 3); part < parts; ++part) {
+    if (part > 0 || draw.one_in(2))
+      builder.try_add(composer.propose(op::context)->set(field::alone, !draw.one_in(4)));
+    add_short_sequence(composer, 3);
+    if (!launches) continue;
+    composer.step(op::buffer);
+    composer.step(op::kernel_store);
   }
-  composer.step(op::queue);
-  add_short_sequence(composer, 6);
-  if (exits) builder.try_add(Op(op::exit, {{field::keeps_context, draw.one_in(3)}}));
+  builder.try_add(Op(op::exit, {{field::keeps_context, draw.one_in(3)}}));
+}
+
+void build_contexts(Builder& builder) {
+  Composer composer(builder);
+  composer.swarm.leave_out_launches();
+  const bool has_time = has_time_for_context(composer);
+  if (has_time && builder.draw.one_in(80)) {
+    add_life_of_a_process(composer);
+    return;
+  }
+  for (u64 n = builder.draw.between(1, 2); n > 0; --n) {
+    if (has_time) composer.step(op::context);
+    composer.step(op::queue);
+    add_short_sequence(composer, 5);
+  }
 }
 
 void build_leaks(Builder& builder) {

@@ -177,6 +177,7 @@ void add_failed_event(Builder& builder, Composer& composer) {
   Draw& draw = builder.draw;
   while (builder.model.gates_in_use != 0 && composer.step(op::set_event)) {
   }
+  const Event* unrelated = composer.pick<Event>();
   std::vector<Id> gates;
   for (u64 n = draw.pick({1, 1, 2, 3}); n > 0; --n) {
     builder.add(Op(op::user_event, {{field::new_event, gates.emplace_back(builder.new_id())}}));
@@ -197,6 +198,12 @@ void add_failed_event(Builder& builder, Composer& composer) {
   builder.try_add(Op(op::set_event, {{field::of_event, gates.front()},
                                      {field::outcome, Outcome::failed},
                                      {field::fails_all, gates.size() > 1 && draw.one_in(2)}}));
+  if (unrelated != nullptr && draw.one_in(2)) {
+    Op wait(op::wait);
+    wait.events = {gates.front(), unrelated->id};
+    if (draw.one_in(2)) std::ranges::reverse(wait.events);
+    builder.try_add(wait);
+  }
   for (u64 n = draw.pick({0, 1, 2, 3}); n > 0; --n) add_command(0, draw.one_in(2));
   if (draw.one_in(3)) builder.try_add(Op(op::finish));
 }

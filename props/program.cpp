@@ -42,7 +42,7 @@ bool propose_kernel(Composer& composer, Op& op) {
   op.set(field::new_kernel, composer.builder.new_id())
       .set(field::program, program->id)
       .set(field::kernel_number, composer.draw.below(program->source.kernels))
-      .set(field::among_all, composer.model.held.empty() && composer.draw.one_in(6));
+      .set(field::among_all, composer.model.held.empty() && composer.draw.one_in(3));
   return true;
 }
 
@@ -135,9 +135,15 @@ bool propose_launch(Composer& composer, Op& op) {
       .set(field::groups, groups)
       .set(field::local_size[0], local)
       .set(field::offset, draw.between(0, buffer->size - groups * source.report_size()));
-  // As a task it may be compiled once more, so only a program's first kernel is run so.
-  if (kernel->number == 0 && source.required_size <= 1 && draw.one_in(6))
+  // Either may have it compiled once more, so only a program's first kernel is run so.
+  if (kernel->number == 0 && source.required_size <= 1 && draw.one_in(4)) {
     op.set(field::task, true).set(field::groups, 1).set(field::local_size[0], 1);
+  } else if (kernel->number == 0 && draw.one_in(3)) {
+    op.set(field::global_offset[0], draw.edge(1, 255));
+  }
+  // A driver may take a short cut if no argument has changed since the last launch.
+  if (kernel->reports == buffer->id && op[field::groups] == 1 && draw.one_in(2))
+    op.set(field::offset, kernel->offset.value_or(0));
   return true;
 }
 
@@ -165,7 +171,8 @@ bool changes_the_source(const Op& /*op*/, const Field& field) {
 }
 
 bool changes_the_group(const Op& /*op*/, const Field& field) {
-  return &field == field::local_size.data() || &field == &field::task;
+  return &field == field::local_size.data() || &field == &field::task ||
+         &field == field::global_offset.data();
 }
 
 // Queries, and mistakes.
@@ -249,14 +256,13 @@ class BuildRoute {
   void follow() {
     const bool links = builder_.setup.device.has(capability::linker) && draw_.one_in(2);
     Op call = with_options(Op(links ? op::compile : op::build, {{field::program, program_}}));
-    const u64 from = links ? draw_.below(choices::mark_from.size()) : 0;
+    const u64 from = links ? draw_.weighted({1, 1, 3}) : 0;
     const bool external = from == static_cast<u64>(MarkFrom::external);
-    call.set_if_present(&field::mark_from, from).set(field::mark, external ? 0 : draw_mark());
+    const u64 mark = draw_mark();
+    call.set_if_present(&field::mark_from, from).set(field::mark, external ? 0 : mark);
     // An earlier build, failed or not, must leave nothing behind.
-    if (draw_.one_in(2))
-      add(Op(call)
-              .set(field::broken, draw_.percent(70))
-              .set(field::mark, external ? 0 : draw_mark()));
+    if (!links || draw_.one_in(2))
+      add(Op(call).set(field::broken, draw_.one_in(3)).set(field::mark, external ? 0 : mark + 1));
     if (draw_.one_in(4)) builder_.try_add(Op(op::unload_compiler));
     add(call);
     if (links && draw_.one_in(3)) derive(Op(op::reload));
@@ -284,7 +290,7 @@ class BuildRoute {
   }
 
   void add(Op call) {
-    call.set_if_present(&field::notify, draw_.one_in(3))
+    call.set_if_present(&field::notify, !draw_.one_in(3))
         .set_if_present(&field::names_device, draw_.one_in(2));
     builder_.try_add(call);
     ask();
@@ -314,7 +320,7 @@ void build_builds(Builder& builder) {
   const DeviceInfo& device = builder.setup.device;
   const bool builds = draw.one_in(cases_per_build);
   Op program = numbered_program(draw.below(first_programs), device);
-  program.set(field::kernels, builds ? 1 : 2)
+  program.set(field::kernels, 2)
       .set(field::variable, device.has(capability::program_variables) && draw.one_in(2));
   BuildRoute route(builder, draw, program);
   route.ask();

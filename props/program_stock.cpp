@@ -6,10 +6,11 @@
 namespace clstress {
 namespace {
 
+constexpr u64 passing_kinds = 5;  // the first types after `none`: one for each way of passing
+
 u64 draw_parameter_type(Draw& draw, const DeviceInfo& device) {
-  constexpr u64 kinds = 5;  // the first types, after `none`
   for (;;) {
-    const u64 type = draw.between(1, draw.percent(55) ? kinds : parameter_types.size() - 1);
+    const u64 type = draw.between(1, draw.percent(55) ? passing_kinds : parameter_types.size() - 1);
     const ElementType* element = parameter_types[type].element;
     if (element == nullptr || element->arithmetic != Arithmetic::double_precision ||
         device.has(capability::doubles))
@@ -32,10 +33,26 @@ bool fits_device(const Op& program, const DeviceInfo& device) {
              device[capability::max_constant_arguments]);
 }
 
+// A struct, a global, a constant and a local argument and two elements, from any place on.
+void give_every_kind(Draw& draw, Op& program, const DeviceInfo& device) {
+  const u64 first = draw.below(max_arguments_named);
+  for (u64 i = 0; i < max_arguments_named; ++i) {
+    u64 type = i + 2;
+    if (type > passing_kinds) {
+      do type = draw_parameter_type(draw, device);
+      while (type <= passing_kinds);
+    }
+    program.set(field::parameters[(first + i) % max_arguments_named], type);
+  }
+  program.set(field::kernels, 2);
+}
+
 }  // namespace
 
 Op numbered_program(u64 number, const DeviceInfo& device) {
   Draw draw{rc::Random(number)};
+  // One bug in long names or local arrays must not keep a run from every program that it has.
+  const bool plain = number % 2 == 0;
   // A simulator steps through every store.
   const u64 local_bytes =
       device.has(capability::simulator) ? 200 : device[capability::local_memory] / 4;
@@ -45,6 +62,7 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
     for (const Field& parameter :
          std::span(field::parameters).first(draw.between(2, max_arguments_named)))
       program.set(parameter, draw_parameter_type(draw, device));
+    if (plain) give_every_kind(draw, program, device);
     if (std::ranges::contains(source_of(program).arguments, Passing::record,
                               &ParameterType::passing)) {
       program
@@ -53,14 +71,15 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
                                                     (draw.one_in(3) ? 1 : 16)))
           .set(field::struct_alignment, u64{1} << draw.below(draw.one_in(2) ? 4 : 8));
     }
-    if (draw.one_in(3)) program.set(field::name_length, draw.edge(2, field::name_length.max));
-    if (draw.one_in(4))
-      program.set(field::required_size, draw.edge(1, largest_small_group(device)));
+    if (plain && fits_device(program, device)) return program;
+    if (draw.one_in(2)) program.set(field::name_length, draw.edge(2, field::name_length.max));
     if (draw.one_in(3))
+      program.set(field::required_size, draw.edge(1, largest_small_group(device)));
+    if (draw.one_in(2))
       program.set(field::local_array, draw.edge(1, std::min(local_bytes, 16 * KiB)));
     if (!fits_device(program, device)) continue;
     // As many copies as the device takes.
-    for (u64 step = draw.one_in(4) ? field::copies.max / 2 : 0; step > 0; step /= 2) {
+    for (u64 step = draw.one_in(3) ? field::copies.max / 2 : 0; step > 0; step /= 2) {
       const u64 copies = program[field::copies] + step;
       if (fits_device(Op(program).set(field::copies, copies), device))
         program.set(field::copies, copies);

@@ -9,6 +9,10 @@ constexpr Mistake behind_a_failure =
     mistake::in_wait_list({"failed-event",
                            {any_error, any_error},
                            "a blocking command whose wait list has an event that has failed"});
+constexpr Mistake on_a_failure{
+    "failed-event", {any_error, any_error}, "a wait for an event that has failed"};
+
+bool only_waits(const Op& op) { return !op.has(field::queue) && !op.events.empty(); }
 
 }  // namespace
 
@@ -17,13 +21,14 @@ bool may_follow_failure(const Op& op) {
   op.each([&](const Field& field, u64 id) {
     uses_mapping |= field.object == &object::mapping && id != 0;
   });
-  return op.has(field::queue) && !op.is_invalid() && !uses_mapping && op[field::event] == 0;
+  return (op.has(field::queue) || only_waits(op)) && !op.is_invalid() && !uses_mapping &&
+         op[field::event] == 0;
 }
 
 void expect_only_survival(Model& m, const Op& op, std::size_t first) {
-  const bool must_fail = op.as<bool>(field::blocking) && std::ranges::any_of(op.events, [&](Id id) {
-                           return m.find<Event>(id)->failed;
-                         });
+  const bool must_fail =
+      (op.as<bool>(field::blocking) || only_waits(op)) &&
+      std::ranges::any_of(op.events, [&](Id id) { return m.find<Event>(id)->failed; });
   std::vector<Step>& steps = m.plan.steps;
   // Host memory is never freed, since a command may yet use it.
   const auto judges = [](const Step& step) {
@@ -36,7 +41,10 @@ void expect_only_survival(Model& m, const Op& op, std::size_t first) {
     step.advisory = true;
     auto* call = std::get_if<step::Call>(&step.action);
     if (call == nullptr || call->result != 0) continue;
-    call->mistake = must_fail && call->function->enqueues ? &behind_a_failure : &after_a_failure;
+    call->mistake = must_fail && call->function->enqueues ? &behind_a_failure
+                    : must_fail && call->function == &CLSTRESS_API(clWaitForEvents)
+                        ? &on_a_failure
+                        : &after_a_failure;
   }
 }
 

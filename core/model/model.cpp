@@ -43,8 +43,8 @@ void Model::apply(const Op& op) {
   const bool after_failure = plan.disposable;
   require(!plan.exits, "the process has ended by then");
   require(!after_failure || may_follow_failure(op),
-          "only a valid command with no event or mapping, a flush or a finish may follow a failed "
-          "user event");
+          "only a valid command with no event or mapping, a flush, a finish or a wait may follow a "
+          "failed user event");
   require(plan.pieces.size() + pieces_written < max_pieces,
           "the case has more than the limit of 4 million separate byte ranges");
   op.each([&](const Field& field, u64 value) {

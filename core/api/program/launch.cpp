@@ -65,13 +65,14 @@ class GroupReport {
 };
 
 // Declares what the kernel reads and needs, given all of its arguments, and then what it writes.
-void declare_launch(Model& m, Command& command, const KernelObject& kernel, const Region& reports) {
+void declare_launch(Model& m, Command& command, const KernelObject& kernel, const Region& reports,
+                    u64 first_id) {
   const ProgramObject& program = *kernel.program;
   const ProgramSource& source = program.source;
   GroupReport report;
   std::vector<const Buffer*> inputs;
   u64 local_bytes = source.local_array + local_memory_margin;
-  report.add(program.mark);
+  report.add(static_cast<u8>(program.mark + first_id));
   if (source.variable) report.add(program.launches);
   for (const KernelParameter& parameter : source.parameters(kernel.number)) {
     const KernelObject::Argument argument =
@@ -133,9 +134,11 @@ void lower_launch(Model& m, const Op& op) {
   const u64 offset = op[field::offset];
   const u64 groups = op[field::groups];
   const u64 local = op[field::local_size[0]];
+  const u64 first_id = op[field::global_offset[0]];
   const Region reports{&buffer, {{offset, 0, 0}, {source.report_size(), groups, 1}, 0, 0}};
   Model::require(groups > 0 && local > 0 && (!task || groups * local == 1),
                  "it needs a work-item, and a task has just one");
+  Model::require(first_id <= (task ? 0 : MiB), "offset-x is at most 2^20, and a task has none");
   Model::require(groups == 1 || !source.variable,
                  "several work-groups would race for the program's variable");
   Model::require(reports.rect.end() <= buffer.size, "a kernel may not reach outside its buffer");
@@ -150,14 +153,15 @@ void lower_launch(Model& m, const Op& op) {
   // On a copy, since the model may yet refuse the command.
   KernelObject kernel = original;
   complete_arguments(m, kernel, buffer, offset);
-  declare_launch(m, command, kernel, reports);
+  declare_launch(m, command, kernel, reports, first_id);
   if (local > 1 && m.flawless())
     m.check(CLSTRESS_CHECK(require_group), {{Arg::slot, kernel.slot}, local});
   const Arg handle(Arg::slot, m.inject(mistake::null_kernel) ? 0 : kernel.slot);
   const bool valid =
       task ? command.enqueue(CLSTRESS_API(clEnqueueTask), {handle})
            : command.enqueue(CLSTRESS_API(clEnqueueNDRangeKernel),
-                             {handle, 1, Arg::null, m.sizes({groups * local}), m.sizes({local})});
+                             {handle, 1, first_id != 0 ? m.sizes({first_id}) : Arg::null,
+                              m.sizes({groups * local}), m.sizes({local})});
   original = kernel;
   if (valid) ++kernel.program->launches;
 }
@@ -184,8 +188,9 @@ void lower_native_kernel(Model& m, const Op& op) {
       {{Arg::slot, src.slot}, {Arg::slot, dst.slot}, from.rect.begin(), to.rect.begin(), size});
 }
 
-constexpr auto launch_fields = command_fields(field::kernel, field::buffer, field::offset,
-                                              field::groups, field::local_size[0], field::task);
+constexpr auto launch_fields =
+    command_fields(field::kernel, field::buffer, field::offset, field::groups, field::local_size[0],
+                   field::task, field::global_offset[0]);
 constexpr auto native_kernel_fields =
     command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size);
 

@@ -58,7 +58,7 @@ std::string kernel_text(const ProgramSource& source, u64 kernel) {
       "\n{}kernel void {}(global uchar *reports, ulong offset{}) {{\n{}"
       "  if (get_local_id(0) != 0) return;\n"
       "  global uchar *to = reports + offset + get_group_id(0) * {};\n"
-      "  *to++ = MARK;\n{}}}\n",
+      "  *to++ = MARK + get_global_offset(0);\n{}}}\n",
       attribute, source.name(kernel), declarations, fills, source.report_size(), reports);
 }
 
