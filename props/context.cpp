@@ -66,14 +66,18 @@ void add_short_sequence(Composer& composer, u64 longest) {
 void add_life_of_a_process(Composer& composer) {
   Draw& draw = composer.draw;
   Builder& builder = composer.builder;
-  const bool launches = draw.one_in(2);
+  const bool launches = composer.device.has(capability::kernels) && draw.one_in(2);
   for (u64 part = 0, parts = draw.between(2, 3); part < parts; ++part) {
     if (part > 0 || draw.one_in(2))
       builder.try_add(composer.propose(op::context)->set(field::alone, !draw.one_in(4)));
-    add_short_sequence(composer, 3);
-    if (!launches) continue;
-    composer.step(op::buffer);
-    composer.step(op::kernel_store);
+    // Each try at a shorter case would build the kernel again, so these start short.
+    if (launches) {
+      const Id buffer = builder.new_id();
+      builder.add(Op(op::buffer, {{field::new_buffer, buffer}, {field::size, 1}}));
+      builder.add(Op(op::kernel_store, {{field::buffer, buffer}, {field::size, 1}}));
+    } else {
+      add_short_sequence(composer, 3);
+    }
   }
   builder.try_add(Op(op::exit, {{field::keeps_context, draw.one_in(3)}}));
 }
