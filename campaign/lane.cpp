@@ -200,8 +200,8 @@ void Lane::search(Json request, const Advance& advance) {
 }
 
 std::variant<Incident, Verdict> Lane::run(PlannedCase planned) {
-  // A case that repeats may depend on how much the process has done before.
-  if (planned.c.repeat > 1) runner.refresh();
+  // A case that repeats or exits may depend on what the process has done before.
+  if (planned.c.repeat > 1 || planned.plan.leaves_worker) runner.refresh();
   if (runner.is_fresh()) baseline_bytes_ = 0;
   Worker& worker = runner.worker();
   const u64 length = worker.page().journal.length();

@@ -102,6 +102,8 @@ Verdict Runner::run(const Case& c, const Plan& plan, u64 repeat, Patience patien
     verdict.executions = earlier + 1;
     if (verdict.status != Verdict::passed || verdict.executions == repeat) return verdict;
   }
+  // What such a case finds depends on all that its process has done.
+  if (plan.leaves_worker) refresh();
   const Response response = ask(case_request(c, repeat), patience);
   Verdict verdict = worker_->final_verdict(response, plan);
   if (verdict.status == Verdict::passed) verdict.executions = repeat;

@@ -80,11 +80,11 @@ class Oclgrind(SystemTest):
 @unittest.skipUnless(INTEL["OCL_ICD_VENDORS"], "Intel's runtime is not installed")
 class Intel(SystemTest):
     def test_children_that_do_not_wait_are_caught(self) -> None:
-        case = self.write(
-            "a.clcase", "clcase 1\ndevice-graph children=8 fan-in=7 depth=3 local-bytes=9\n"
-        )
+        lines = "clcase 1\ndevice-graph depth=3 local-bytes=9 gated=yes by-marker=yes timed=yes\n"
+        case = self.write("a.clcase", lines)
         self.clstress("replay", case, env=INTEL)
         self.assertIn("PASS", self.reproduce(case, env=INTEL))
+        case = self.write("b.clcase", "clcase 1\ndevice-graph children=8 fan-in=7 depth=3\n")
         hasty = mishap(misreads="if (count == 0 && gated)", reads_instead="count = 0, list = 0; if (0)")
         shown = self.clstress("replay", case, status=1, env=INTEL | hasty).stdout
         self.assertIn("child-ran-early", shown)

@@ -28,9 +28,11 @@ static inline void write_properties(void* list, cl_context_properties name) {
 static inline void expect_context_properties(cl_context asked, size_t count,
                                              cl_context_properties name) {
   cl_ulong given[5];
-  list_answer got = {{0}, 1};
+  list_answer got = {{1}, 1};
   write_properties(given, name);
   CHECK(clGetContextInfo(asked, CL_CONTEXT_PROPERTIES, sizeof got.words, got.words, &got.size));
+  /* Older revisions allow an empty list in place of none. */
+  if (count == 0 && got.size == sizeof *got.words && got.words[0] == 0) return;
   judge_list("CL_CONTEXT_PROPERTIES", &got, given, count);
 }
 /*== expect_context_answer ==*/
