@@ -3,6 +3,7 @@
 #include "core/api/buffer/buffer.hpp"
 #include "core/api/context/context.hpp"
 #include "core/api/event/event.hpp"
+#include "core/api/program/program.hpp"
 
 namespace clstress {
 namespace {
@@ -228,8 +229,10 @@ void build_errors(Builder& builder) {
   }
   if (builder.model.held.empty() && draw.one_in(2)) composer.step(op::wait);
   add_invalid_call(composer);
-  // The way out of a call that fails is where a driver forgets to free.
-  if (draw.one_in(16)) builder.add(Op(op::watch_memory));
+  // The way out of a call that fails is where a driver forgets to free. A build is too slow to
+  // repeat.
+  if (draw.one_in(16) && builder.size() != 0 && !builder.ops().back().is(op::build))
+    builder.add(Op(op::watch_memory));
   // A refused call must leave the queue in working order.
   for (u64 n = draw.below(3); n > 0; --n) composer.step(composer.pick_kind());
 }
