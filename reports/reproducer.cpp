@@ -116,7 +116,8 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       plan.disposable ? "    if (run > 0) open_context();\n"
       : plan.exits    ? "    if (!context) open_context();\n"
                       : "",
-      plan.exits ? "puts(\"PASS, if the process now ends in order\")" : "END(0, \"PASS\")");
+      plan.exits ? "finished = 1;\n  puts(\"PASS, if the process now ends in order\")"
+                 : "END(0, \"PASS\")");
   return std::format(
       "/*\n{} *\n"
       " * Build: cc repro.c -lOpenCL\n"
