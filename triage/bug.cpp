@@ -56,6 +56,17 @@ bool is_common(const Symptom& symptom) {
          symptom == Symptom{FailureKind::wrong_data, "contents"};
 }
 
+// Shrinking a rare failure stops early, and leaves whichever flags it had not come to. That is too
+// little evidence to give it to a listed bug.
+bool differs_only_in_fields(const Bug& bug, const Specimen& minimal) {
+  const Symptom& symptom = minimal.failure.symptom;
+  if (bug.listed || minimal.attempts == 1 || is_common(symptom)) return false;
+  return std::ranges::any_of(bug.variants, [&](const Variant& variant) {
+    return variant.minimal.repeat > 1 && symptom_in(variant.signature) == symptom &&
+           std::ranges::equal(variant.minimal.ops, minimal.planned.c.ops, {}, &Op::kind, &Op::kind);
+  });
+}
+
 }  // namespace
 
 void Bug::add_variant(const std::string& signature, const PlannedCase& minimal) {
@@ -173,7 +184,8 @@ std::optional<std::size_t> identify(const Bugs& bugs, const Specimen& minimal) {
         bug.variants, [](const Variant& variant) { return variant.minimal.repeat == 1; });
     const bool plausible = minimal.attempts > 1 ? bug.flaky || !is_common(symptom)
                                                 : has_certain_case && !is_common(symptom);
-    return plausible && matching_trigger(bug, planned, symptom) != nullptr;
+    return (plausible && matching_trigger(bug, planned, symptom) != nullptr) ||
+           differs_only_in_fields(bug, minimal);
   });
 }
 

@@ -126,7 +126,7 @@ class SystemTest(unittest.TestCase):
         )
         return program
 
-    def reproduce(self, case: Path, status: int = 0, env: dict[str, str] | None = None) -> str:
+    def run_reproducer(self, case: Path, status: int = 0, env: dict[str, str] | None = None) -> str:
         """What the case's C reproducer prints."""
         source = self.write("repro.c", self.clstress("export", case).stdout)
         return self.execute(self.compile(source), status=status, env=env).stdout

@@ -36,7 +36,7 @@ class Contexts(SystemTest):
         case = self.write("a.clcase", CONTEXTS.replace("\n", "\nrepeat 2\n", 1))
         self.clstress("replay", case, self.write("b.clcase", CONTEXTS), "--strict", "--out", "out")
         self.assertEqual(self.summary()["judged"], 2)
-        self.assertIn("PASS", self.reproduce(case))
+        self.assertIn("PASS", self.run_reproducer(case))
 
     def test_a_search_finds_a_crash_at_exit(self) -> None:
         env = mishap(after_release="crash-at-exit")
@@ -47,7 +47,7 @@ class Contexts(SystemTest):
         self.assertIn("as the process exits", finding["where"])
         self.assertIn("end_by_segfault", finding["backtrace"])
         case = self.dir / "out" / finding["case"]
-        self.assertIn("FAIL", self.reproduce(case, status=1, env=env))
+        self.assertIn("FAIL", self.run_reproducer(case, status=1, env=env))
 
 
 class Leaks(SystemTest):
@@ -60,11 +60,11 @@ class Leaks(SystemTest):
         shrunk = self.clstress("shrink", case, status=None, env=env).stdout
         self.assertIn("clcase 1\nbuffer id=b0 size=1\nwatch-memory\n", shrunk)
         minimal = self.write("b.clcase", "clcase 1\nbuffer id=b0 size=1\nwatch-memory\n")
-        shown = self.reproduce(minimal, status=1, env=env)
+        shown = self.run_reproducer(minimal, status=1, env=env)
         self.assertRegex(shown, r"ADVISORY: .* grows by 1[01]\d\d bytes a repeat")
 
     def test_neither_a_pool_nor_our_own_memory_is_a_leak(self) -> None:
         case = self.write("a.clcase", WATCHED)
         for env in ({}, mishap(leak_bytes="1000", pool_entries="500")):
             self.clstress("replay", case, "--strict", env=env)
-            self.assertIn("PASS", self.reproduce(case, env=env))
+            self.assertIn("PASS", self.run_reproducer(case, env=env))

@@ -38,7 +38,7 @@ class Pocl(SystemTest):
     def test_many_calls_pass_in_the_executor_and_in_c(self) -> None:
         case = self.write("a.clcase", MANY_CALLS)
         self.clstress("replay", case)
-        self.assertIn("PASS", self.reproduce(case))
+        self.assertIn("PASS", self.run_reproducer(case))
 
     def test_a_real_bug_is_shrunk_to_its_argument_and_reproduced(self) -> None:
         case = self.write(
@@ -48,17 +48,17 @@ class Pocl(SystemTest):
         )
         shrunk = self.clstress("shrink", case, status=1).stdout
         self.assertIn("program id=p0 arg1=struct\n", shrunk)
-        self.reproduce(case, status=1)
+        self.run_reproducer(case, status=1)
 
     def test_printed_text_is_compared(self) -> None:
         for items in (1, 4):
             case = self.write("a.clcase", f"clcase 1\nprint global-x={items} lines=3 seed=7\n")
             self.clstress("replay", case)
-            self.assertIn("PASS", self.reproduce(case))
+            self.assertIn("PASS", self.run_reproducer(case))
             wrong = mishap(misreads="%X", reads_instead="%x")
             shown = self.clstress("replay", case, status=1, env=wrong).stdout
             self.assertIn("wrong-data:printf:print", shown)
-            self.assertIn("first line of output", self.reproduce(case, status=1, env=wrong))
+            self.assertIn("first line of output", self.run_reproducer(case, status=1, env=wrong))
 
     def test_a_search_finds_only_listed_bugs(self) -> None:
         run = ["run", "--only", "arguments,build", "--time", "10s", "--seed", 1]
@@ -83,8 +83,10 @@ class Intel(SystemTest):
         lines = "clcase 1\ndevice-graph depth=3 local-bytes=9 gated=yes by-marker=yes timed=yes\n"
         case = self.write("a.clcase", lines)
         self.clstress("replay", case, env=INTEL)
-        self.assertIn("PASS", self.reproduce(case, env=INTEL))
+        self.assertIn("PASS", self.run_reproducer(case, env=INTEL))
         case = self.write("b.clcase", "clcase 1\ndevice-graph children=8 fan-in=7 depth=3\n")
-        hasty = mishap(misreads="if (count == 0 && gated)", reads_instead="count = 0, list = 0; if (0)")
+        hasty = mishap(
+            misreads="if (count == 0 && gated)", reads_instead="count = 0, list = 0; if (0)"
+        )
         shown = self.clstress("replay", case, status=1, env=INTEL | hasty).stdout
         self.assertIn("child-ran-early", shown)

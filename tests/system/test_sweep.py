@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from support import INTEL, BUILD, OCLGRIND, ROOT, SystemTest, oclgrind_checks
+from support import BUILD, INTEL, OCLGRIND, ROOT, SystemTest, oclgrind_checks
 
 TYPED = "write,map-write,fill,profile-write,profile-read"
 NO_IMAGES = TYPED + ",ndrange,device-enqueue"

@@ -212,5 +212,19 @@ TEST_F(Triage, AStalledWorkersLateFailureIsKept) {
   EXPECT_EQ(result.uncovered->failure.symptom, wrong_data().symptom);
 }
 
+TEST(Triage, RareFailuresThatDifferOnlyInFlagsAreOneNewBug) {
+  PlannedCase first = case_from("buffer id=b size=1 access=read-only;map id=m buffer=b size=1");
+  first.c.repeat = 4096;
+  Bug bug;
+  bug.add_variant("wrong-status:map-fails:map+buffer.access=read-only", first);
+  Specimen second{.planned = case_from("buffer id=b size=1;map id=m buffer=b size=1 mode=write"),
+                  .failure = {},
+                  .attempts = 4096};
+  second.failure.symptom = {FailureKind::wrong_status, "map-fails"};
+  EXPECT_EQ(identify({std::make_shared<const Bug>(bug)}, second), 0);
+  bug.listed = true;
+  EXPECT_EQ(identify({std::make_shared<const Bug>(bug)}, second), std::nullopt);
+}
+
 }  // namespace
 }  // namespace clstress
