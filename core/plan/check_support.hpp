@@ -1,6 +1,8 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <malloc.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdarg>

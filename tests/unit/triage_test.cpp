@@ -212,7 +212,7 @@ TEST_F(Triage, AStalledWorkersLateFailureIsKept) {
   EXPECT_EQ(result.uncovered->failure.symptom, wrong_data().symptom);
 }
 
-TEST(Triage, RareFailuresThatDifferOnlyInFlagsAreOneNewBug) {
+TEST_F(Triage, RareFailuresThatDifferOnlyInFlagsAreOneNewBug) {
   PlannedCase first = case_from("buffer id=b size=1 access=read-only;map id=m buffer=b size=1");
   first.c.repeat = 4096;
   Bug bug;

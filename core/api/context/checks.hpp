@@ -1,7 +1,5 @@
 #pragma once
 
-#include <malloc.h>
-
 #include "core/plan/checks.hpp"
 
 // The properties and queries of contexts, and the growth of the heap.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include "core/plan/checks.hpp"
 
 // What our own kernels leave for the host, and what they print.

@@ -58,6 +58,7 @@ std::string argument_for(const Conversion& conversion) {
       words("", "char", "short", "", "int", "", "", "", "long").at(conversion.bytes);
   const std::string lanes = conversion.lanes > 1 ? std::to_string(conversion.lanes) : "";
   std::vector<std::string> values;
+  values.reserve(conversion.lanes);
   for (u32 lane = 0; lane < conversion.lanes; ++lane)
     values.push_back(std::format("(u{})(v + {})", type, lane));
   return std::format(",\n           as_{}{}{}((u{}{})({}))", conversion.is_signed() ? "" : "u",
