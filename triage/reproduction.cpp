@@ -9,6 +9,9 @@ namespace {
 
 constexpr double first_seconds = 0.3;
 constexpr double last_seconds = 1.2;
+// A large case on a busy machine runs too seldom in those times to show even a common failure.
+constexpr u64 fewest_runs = 64;
+constexpr double seconds_for_fewest_runs = 15;
 
 class Reproduction {
  public:
@@ -38,6 +41,8 @@ class Reproduction {
         asked > 1 ? attempt(asked, HUGE_VAL) : attempt(max_repeat, first_seconds);
     if (!verdict) verdict = attempt_after_history();
     if (!verdict) verdict = attempt(max_repeat, last_seconds);
+    if (!verdict && trials_.executions < fewest_runs)
+      verdict = attempt(fewest_runs, seconds_for_fewest_runs);
     if (!verdict) return std::nullopt;
     const u64 attempts = attempts_after(*verdict);
     return Specimen{std::move(planned_), verdict->failure, attempts};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <random>
+
 #include "core/api/event/event.hpp"
 #include "core/api/kernel/kernel.hpp"
 #include "core/reduce/signature.hpp"
@@ -46,11 +48,11 @@ class ScriptedDriver : public CaseRunner {
     u64 met = 0;
   };
 
-  Verdict run(const Case& c, const Plan& /*plan*/, u64 repeat, Patience patience) override {
+  Verdict run(const Case& c, const Plan& plan, u64 repeat, Patience patience) override {
     Verdict verdict;
     while (verdict.executions < repeat && verdict.status == Verdict::passed) {
       ++verdict.executions;
-      now += 0.001;
+      now += 0.001 + seconds_per_byte * static_cast<double>(plan.work);
       run_once(c, patience, verdict);
     }
     ++requests;
@@ -79,14 +81,18 @@ class ScriptedDriver : public CaseRunner {
   static constexpr double timeout = 5;
   std::vector<Fault> faults;
   double now = 0;
+  double seconds_per_byte = 0;
   double deadline = HUGE_VAL;
   u64 requests = 0;
+  // With this, a fault strikes by chance and not in turn.
+  std::optional<std::mt19937_64> dice;
 
  private:
   void run_once(const Case& c, Patience patience, Verdict& verdict) {
     for (u32 i = 0; i < c.ops.size(); ++i) {
       for (Fault& fault : faults) {
-        if (!fault.strikes(c.ops[i]) || ++fault.met % fault.one_in != 0) continue;
+        if (!fault.strikes(c.ops[i]) || (dice ? (*dice)() : ++fault.met) % fault.one_in != 0)
+          continue;
         const bool stalls = fault.failure.symptom.is_stall();
         if (stalls) now += std::min(fault.seconds, patience.seconds);
         if (stalls && fault.seconds < patience.seconds) continue;

@@ -4,6 +4,7 @@
 
 #include "campaign/detours.hpp"
 #include "core/case/text.hpp"
+#include "props/source.hpp"
 #include "reports/merge.hpp"
 #include "reports/summary_json.hpp"
 #include "tests/unit/scripted_driver.hpp"
@@ -222,6 +223,33 @@ TEST_F(StoreTest, AListedBugIsLetThroughInTimeUnlessItIsToBeSkipped) {
   detours.charge(store->bugs(), 0, 1, 3600);
   EXPECT_EQ(detours.active(*store, 3630).size(), 2);
   EXPECT_EQ(detours.active(*store, 3650).size(), 1);
+}
+
+TEST_F(StoreTest, AFaultThatStrikesByChanceIsOneBugEvenOnASlowMachine) {
+  faults = {{[](const Op& op) { return is_write(op) && op[field::size] >= 64; }, wrong_data(), 4}};
+  seconds_per_byte = 1e-8;
+  DeviceInfo device;
+  device.set(capability::version, 30);
+  device.set(capability::max_allocation, GiB);
+  Source source({.properties = {property_index("write")}, .seed = 1}, device);
+  for (u64 seed = 0; seed < 100; ++seed) {
+    dice.emplace(seed);
+    store.emplace(Summary(), std::nullopt, known, Store::Listeners{[this] { return now; }});
+    for (u64 number = 0; number < 200; ++number) {
+      PlannedCase planned = source.make(number);
+      const Verdict verdict = run(planned.c, planned.plan, 1, {});
+      if (verdict.status == Verdict::failed) see({std::move(planned), verdict.failure});
+    }
+    // The first few are shrunk side by side, and cannot learn from each other.
+    const auto first = store->pending();
+    for (const auto& [ticket, pending] : first | std::views::take(4))
+      store->conclude(ticket, *pending.incident, triage(*pending.incident));
+    judge_all();
+    const Summary summary = store->snapshot();
+    ASSERT_EQ(summary.findings.size(), 1) << "seed " << seed;
+    EXPECT_THAT(summary.findings[0].case_text,
+                HasSubstr("buffer id=b0 size=64\nwrite buffer=b0 size=64"));
+  }
 }
 
 TEST(KnownListText, AMistakeInACaseNamesTheLineOfTheList) {
