@@ -1,5 +1,6 @@
 #include "core/exec/binary_store.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +19,20 @@ struct BinaryHeader {
 
 constexpr std::hash<std::string_view> hash_of;
 
+// Such a lock belongs to the process, and so ends with a worker that dies in its build.
+void set_lock(int fd, off_t byte, short type) {
+  struct flock lock{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
+  fcntl(fd, F_SETLKW, &lock);
+}
+
 }  // namespace
+
+BinaryStore::Claim::Claim(const BinaryStore& store, std::string_view source)
+    : fd_(store.fd_), byte_(static_cast<off_t>(hash_of(source) >> 2)) {
+  set_lock(fd_, byte_, F_WRLCK);
+}
+
+BinaryStore::Claim::~Claim() { set_lock(fd_, byte_, F_UNLCK); }
 
 std::optional<std::string> BinaryStore::find(std::string_view source) const {
   struct stat file{};

@@ -25,8 +25,11 @@ cl::Program Session::build(const Program& wanted) {
   }
   const char* options = c::build_options(wanted.opencl_c_2 ? 1 : 0);
   const bool shares = device_.info.has(capability::forgets_builds);
+  std::optional<BinaryStore::Claim> claim;
+  if (shares) claim.emplace(binaries_, options + source);
   const std::optional<std::string> binary =
       shares ? binaries_.find(options + source) : std::nullopt;
+  if (binary) claim.reset();
   cl_int status = CL_SUCCESS;
   cl::Program program = binary ? load(*binary) : cl::Program(context_, source, false, &status);
   c::check_status("clCreateProgramWithSource", status);

@@ -136,6 +136,8 @@ std::string form_source(u32 kernel) {
               : std::format("  store_pixel({}, colour, shifts, widths, format);\n", pixel);
   return text + embedded::api_image_pixels_cl +
          std::format(
+             "// The hint spares a compiler the seconds that it takes to vectorize this.\n"
+             "__attribute__((vec_type_hint(uint4)))\n"
              "kernel void {}({} {}_t image, int4 origin, int4 region, int4 format,\n    {}) {{\n"
              "  int item = get_global_id(0);\n"
              "  if (item >= region.w) return;\n"
