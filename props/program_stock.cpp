@@ -54,8 +54,9 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
   // One bug in long names or local arrays must not keep a run from every program that it has.
   const bool plain = number % 2 == 0;
   // A simulator steps through every store.
-  const u64 local_bytes =
-      device.has(capability::simulator) ? 200 : device[capability::local_memory] / 4;
+  const u64 largest_array = device.has(capability::simulator)
+                                ? 200
+                                : std::min(device[capability::local_memory] / 4, 16 * KiB);
   for (int tries = 0; tries < 20; ++tries) {
     Op program(op::program,
                {{field::program_origin, draw.below(2)}, {field::kernels, draw.between(1, 3)}});
@@ -75,8 +76,14 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
     if (draw.one_in(2)) program.set(field::name_length, draw.edge(2, field::name_length.max));
     if (draw.one_in(3))
       program.set(field::required_size, draw.edge(1, largest_small_group(device)));
-    if (draw.one_in(2))
-      program.set(field::local_array, draw.edge(1, std::min(local_bytes, 16 * KiB)));
+    if (draw.one_in(2)) program.set(field::local_array, draw.edge(1, largest_array));
+    // Left to chance, the few programs that a short run meets would all stay far from the limits.
+    const auto limits = std::to_array<std::pair<const Field*, u64>>(
+        {{&field::name_length, field::name_length.max},
+         {&field::local_array, largest_array},
+         {&field::required_size, largest_small_group(device)}});
+    const auto& [pushed, limit] = limits[number / 4 % limits.size()];
+    if (number % 4 == 3) program.set(*pushed, limit);
     if (!fits_device(program, device)) continue;
     // As many copies as the device takes.
     for (u64 step = draw.one_in(3) ? field::copies.max / 2 : 0; step > 0; step /= 2) {
