@@ -27,6 +27,10 @@ struct Swarm {
 
   [[nodiscard]] bool has(const OpKind& kind) const;
   void leave_out_launches();
+  void keep_sizes_within(u64 most) {
+    size_cap = std::min(size_cap, most);
+    sparse = false;
+  }
   static Swarm random(Builder& builder);
 };
 

@@ -54,8 +54,7 @@ void ask_about_contexts(Composer& composer) {
 }
 
 void add_short_sequence(Composer& composer, u64 longest) {
-  composer.swarm.sparse = false;
-  composer.swarm.size_cap = std::min(composer.swarm.size_cap, 18 * KiB);
+  composer.swarm.keep_sizes_within(18 * KiB);
   composer.set_scene();
   for (u64 n = composer.draw.between(1, longest); n > 0; --n) composer.step(composer.pick_kind());
   composer.inspect();

@@ -11,8 +11,7 @@ class Rounds {
  public:
   explicit Rounds(Builder& builder) : b_(builder), draw_(builder.draw), composer_(builder) {
     Swarm& swarm = composer_.swarm;
-    swarm.size_cap = std::min(swarm.size_cap, draw_.pick({600, 600, 9 * KiB}));
-    swarm.sparse = false;
+    swarm.keep_sizes_within(draw_.pick({600, 600, 9 * KiB}));
     swarm.odds.flags = 0;
     for (u64 n = draw_.between(6, 9); n > 0; --n) composer_.step(op::buffer);
     for (u64 n = draw_.below(3); n > 0; --n) composer_.step(op::sub_buffer);

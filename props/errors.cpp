@@ -214,8 +214,7 @@ void build_errors(Builder& builder) {
   Composer composer(builder);
   Swarm& swarm = composer.swarm;
   // The case is about one call: the rest only sets the scene, and should be quick.
-  swarm.size_cap = std::min(swarm.size_cap, 70 * KiB);
-  swarm.sparse = false;
+  swarm.keep_sizes_within(70 * KiB);
   swarm.odds.event = 100;
   swarm.leave_out_launches();
   for (u64 n = draw.between(1, 2); n > 0; --n) composer.step(op::buffer);

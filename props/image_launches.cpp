@@ -111,8 +111,7 @@ bool propose_image_launch(Composer& composer, Op& op) {
 void build_image_kernel(Builder& builder) {
   Composer composer(builder);
   Draw& draw = builder.draw;
-  composer.swarm.sparse = false;
-  composer.swarm.size_cap = std::min(composer.swarm.size_cap, 70 * KiB);
+  composer.swarm.keep_sizes_within(70 * KiB);
   for (u64 n = draw.between(1, 2); n > 0; --n) composer.step(op::buffer);
   for (u64 n = draw.below(4); n > 0; --n) composer.step(op::sampler);
   constexpr std::array kinds{&op::kernel_read_image, &op::kernel_write_image,

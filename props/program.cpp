@@ -223,8 +223,7 @@ void use_kernels(Composer& composer, u64 calls) {
 }
 
 void create_small_buffers(Composer& composer) {
-  composer.swarm.sparse = false;
-  composer.swarm.size_cap = std::min(composer.swarm.size_cap, 18 * KiB);
+  composer.swarm.keep_sizes_within(18 * KiB);
   for (u64 n = composer.draw.between(1, 3); n > 0; --n) composer.step(op::buffer);
   if (composer.draw.one_in(3)) composer.step(op::sub_buffer);
   if (composer.draw.one_in(3)) composer.step(op::queue);

@@ -78,26 +78,34 @@ void compare_through_copy(Model& m, const Region& region, const std::function<vo
   m.release(staging);
 }
 
+void expect_no_destructor_yet(Model& m, std::span<const Slot> records) {
+  for (const Slot record : records)
+    m.check(CLSTRESS_CHECK(expect_not_called), {{Arg::slot, record}});
+}
+
+void await_destructors(Model& m, std::span<const Slot> records, bool may_never_come) {
+  Slot newer = 0;
+  for (const Slot record : std::views::reverse(records)) {
+    m.emit(step::AwaitCallback{record});
+    m.plan.steps.back().advisory |= may_never_come;
+    m.check(CLSTRESS_CHECK(expect_destructor_ran),
+            {{Arg::slot, record}, {Arg::slot, std::exchange(newer, record)}});
+  }
+}
+
 void before_memory_release(Model& m, Handle& object) {
   const auto& memory = static_cast<const Memory&>(object);
   Storage& storage = m.storage(memory);
   const bool last = memory.references == 1;
   Model::require(!last || storage.mappings.empty(), "it releases a buffer that is mapped");
   // A parent lives at least as long as this handle, whoever released it.
-  for (const Memory* alive = &memory; alive != nullptr; alive = m.find<Memory>(alive->parent)) {
-    for (const Slot record : alive->destructors)
-      m.check(CLSTRESS_CHECK(expect_not_called), {{Arg::slot, record}});
-  }
+  for (const Memory* alive = &memory; alive != nullptr; alive = m.find<Memory>(alive->parent))
+    expect_no_destructor_yet(m, alive->destructors);
   if (last && --storage.views == 0) m.live_memory -= storage.size;
 }
 
 void after_memory_release(Model& m, Handle& object) {
-  Slot newer = 0;
-  for (const Slot record : std::views::reverse(static_cast<const Memory&>(object).destructors)) {
-    m.emit(step::AwaitCallback{record});
-    m.check(CLSTRESS_CHECK(expect_destructor_ran),
-            {{Arg::slot, record}, {Arg::slot, std::exchange(newer, record)}});
-  }
+  await_destructors(m, static_cast<const Memory&>(object).destructors);
 }
 
 void expect_memory_answer(Model& m, const Handle& object, u32 name, u64 size, Arg expected,

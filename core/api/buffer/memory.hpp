@@ -43,6 +43,9 @@ void open_mapping(Model& m, const Op& op, const Command& command, Slot pointer,
 // At the end of a case, compares what the host may not read. `copy_to` enqueues a copy of it, with
 // no gaps, to the start of a buffer.
 void compare_through_copy(Model& m, const Region& region, const std::function<void(Arg)>& copy_to);
+// `records` are those of one object's destructor callbacks, oldest first.
+void expect_no_destructor_yet(Model& m, std::span<const Slot> records);
+void await_destructors(Model& m, std::span<const Slot> records, bool may_never_come = false);
 void before_memory_release(Model& m, Handle& object);
 void after_memory_release(Model& m, Handle& object);
 void expect_memory_answer(Model& m, const Handle& object, u32 name, u64 size, Arg expected,

@@ -14,20 +14,23 @@ static inline int is_sole_device(void) {
 }
 /*== write_properties ==*/
 
-/* The platform, after one more property unless `name` is 0. The list needs room for five words. */
-static inline void write_properties(void* list, cl_context_properties name) {
+/* The platform, after one more property unless `name` is 0. Returns the number of words, which is
+   at most five. */
+static inline int write_properties(void* list, cl_context_properties name) {
   const cl_context_properties platform = (cl_context_properties)limit(CL_DEVICE_PLATFORM, 0);
   const cl_context_properties all[] = {name, name == CL_CONTEXT_PLATFORM ? platform : CL_TRUE,
                                        CL_CONTEXT_PLATFORM, platform, 0};
-  memcpy(list, all + (name ? 0 : 2), (name ? 5 : 3) * sizeof *all);
+  const int count = name ? 5 : 3;
+  memcpy(list, all + 5 - count, count * sizeof *all);
+  return count;
 }
 /*== expect_context_properties ==*/
 
-static inline void expect_context_properties(cl_context asked, size_t count,
+static inline void expect_context_properties(cl_context asked, int has_list,
                                              cl_context_properties name) {
   cl_ulong given[5];
   list_answer got = {{1}, 1};
-  write_properties(given, name);
+  const size_t count = has_list ? write_properties(given, name) : 0;
   CHECK(clGetContextInfo(asked, CL_CONTEXT_PROPERTIES, sizeof got.words, got.words, &got.size));
   /* Older revisions allow an empty list in place of none. */
   if (count == 0 && got.size == sizeof *got.words && got.words[0] == 0) return;

@@ -1,7 +1,7 @@
 // A context of the case's own, which lasts until the next checkpoint.
 #include "core/api/context/context.hpp"
 
-#include "core/api/buffer/checks.hpp"
+#include "core/api/buffer/memory.hpp"
 #include "core/api/context/checks.hpp"
 #include "core/api/object/object.hpp"
 #include "core/api/program/program.hpp"
@@ -117,21 +117,14 @@ void query_context(Model& m, const Op& op, Handle& object) {
       return queries.expect(m, context, CL_CONTEXT_NUM_DEVICES, sizeof(cl_uint), 1);
     case Question::property_list: {
       Model::require(!op.is_invalid(), "that question is asked only in a valid way");
-      const Arg first = first_property(context.properties);
-      const u64 words = context.properties == ContextProperties::none ? 0
-                        : first.value != 0                            ? 5
-                                                                      : 3;
       return m.check(CLSTRESS_CHECK(expect_context_properties),
-                     {{Arg::slot, context.slot}, words, first});
+                     {{Arg::slot, context.slot},
+                      context.properties != ContextProperties::none ? 1U : 0U,
+                      first_property(context.properties)});
     }
     default:
       throw Illegal{no_such_question};
   }
-}
-
-void expect_alive(Model& m, const ContextObject& context) {
-  for (const Slot record : context.destructors)
-    m.check(CLSTRESS_CHECK(expect_not_called), {{Arg::slot, record}});
 }
 
 void stop_using(Model& m, Handle& object) {
@@ -146,23 +139,17 @@ void before_context_release(Model& m, Handle& object) {
   if (context.references > 1) return;
   Model::require(!context.in_use, "only the end of the case drops a context's last reference");
   if (!context.released_first) m.release(std::exchange(context.queue, 0));
-  expect_alive(m, context);
+  expect_no_destructor_yet(m, context.destructors);
 }
 
 void after_context_release(Model& m, Handle& object) {
   const auto& context = static_cast<const ContextObject&>(object);
   if (context.queue != 0) {
-    expect_alive(m, context);
+    expect_no_destructor_yet(m, context.destructors);
     m.release(context.queue);
   }
-  Slot newer = 0;
-  for (const Slot record : std::views::reverse(context.destructors)) {
-    m.emit(step::AwaitCallback{record});
-    // Any object that the driver keeps for itself keeps the context too.
-    m.plan.steps.back().advisory = true;
-    m.check(CLSTRESS_CHECK(expect_destructor_ran),
-            {{Arg::slot, record}, {Arg::slot, std::exchange(newer, record)}});
-  }
+  // Any object that the driver keeps for itself keeps the context too.
+  await_destructors(m, context.destructors, true);
   m.emit(step::Enter{});
 }
 

@@ -88,7 +88,7 @@ constinit const Family family::image{
                    &op::image_to_buffer, &op::buffer_to_image, &op::map_image,
                    &op::kernel_read_image, &op::kernel_write_image, &op::kernel_move_pixels,
                    &op::kernel_query_image},
-    .objects = {&object::image, &object::sampler, &object::image_report},
+    .objects = {&object::image, &object::sampler},
     .mistakes = {&mistake::descriptor, &mistake::layer, &mistake::unused_axis, &mistake::image_size,
                  &mistake::unlisted_format, &mistake::format_mismatch, &mistake::own_buffer,
                  &mistake::image_access},

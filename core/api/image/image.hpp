@@ -14,7 +14,7 @@ extern const OpKind kernel_read_image, kernel_write_image, kernel_move_pixels, k
 }  // namespace op
 
 namespace object {
-extern const ObjectKind image, sampler, image_report;
+extern const ObjectKind image, sampler;
 }
 
 using Triple = std::array<u64, 3>;

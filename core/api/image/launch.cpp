@@ -4,6 +4,7 @@
 
 #include "core/api/image/checks.hpp"
 #include "core/api/image/programs.hpp"
+#include "core/api/kernel/report.hpp"
 #include "core/api/kernel/stock_kernel.hpp"
 
 namespace clstress {
@@ -245,13 +246,6 @@ void lower_kernel_move_pixels(Model& m, const Op& op) {
 }
 
 // Where the kernel `describe` leaves its answers.
-struct ImageReport : Handle {
-  static constexpr const ObjectKind& object_kind = object::image_report;
-  static constexpr u64 size = described_words * sizeof(cl_uint);
-
-  std::optional<std::array<u64, described_words>> expected;  // unless the launch was refused
-};
-
 std::array<u64, described_words> description_of(const Image& image) {
   const ImageType& type = image.type();
   const u32 axes = type.axes - (type.is_array ? 1 : 0);
@@ -274,22 +268,14 @@ void lower_kernel_query_image(Model& m, const Op& op) {
   command.reads(image.region({}, image.extent));
   ImageLaunch launch(m, op, program::describe_image, image, CL_MEM_WRITE_ONLY);
   if (!m.flawless()) return;
-  const Slot buffer = m.slot(object::image_report);
-  m.call(CLSTRESS_API(clCreateBuffer), {Arg::context, 0, ImageReport::size, Arg::null}, buffer);
-  launch.set(sizeof(cl_mem), m.slots({buffer}));
-  const bool valid = launch.enqueue(command);
-  ImageReport& report = m.define<ImageReport>(0, buffer);
-  if (valid) report.expected = description_of(image);
-}
-
-void read_image_report(Model& m, Handle& object) {
-  if (const auto& expected = static_cast<const ImageReport&>(object).expected) {
-    const Slot array = m.allocate(ImageReport::size, 0);
-    m.read_own(object.slot, ImageReport::size, array);
-    m.check(CLSTRESS_CHECK(expect_described), {{Arg::slot, array}, m.array(Arg::sizes, *expected)});
-    m.emit(step::Free{array});
-  }
-  m.release(object);
+  constexpr u64 size = described_words * sizeof(cl_uint);
+  const Slot report = create_report(m, size);
+  launch.set(sizeof(cl_mem), m.slots({report}));
+  keep_report(m, report, size, launch.enqueue(command),
+              [expected = description_of(image)](Model& at_end, Arg answers) {
+                at_end.check(CLSTRESS_CHECK(expect_described),
+                             {answers, at_end.array(Arg::sizes, expected)});
+              });
 }
 
 template <typename... Fields>
@@ -307,12 +293,6 @@ constexpr auto kernel_move_fields = command_fields(
 constexpr auto kernel_query_fields = command_fields(field::image);
 
 }  // namespace
-
-constinit const ObjectKind object::image_report{.name = "report",
-                                                .c_type = "cl_mem ",
-                                                .own_prefix = "report",
-                                                .release = &CLSTRESS_API(clReleaseMemObject),
-                                                .read_back = read_image_report};
 
 constinit const OpKind op::kernel_read_image = checked({.name = "kernel-read-image",
                                                         .rank = 2300,

@@ -50,8 +50,9 @@ void lower_device_graph(Model& m, const Op& op) {
   for (const Field* argument : graph_arguments) set(m.sizes({op[*argument]}));
   const bool valid = command.enqueue(CLSTRESS_API(clEnqueueNDRangeKernel),
                                      {{Arg::slot, kernel}, 1, Arg::null, m.sizes({1}), Arg::null});
-  keep_report(m, report, size, valid ? &CLSTRESS_CHECK(check_children) : nullptr,
-              {op[field::children], op[field::timed]});
+  keep_report(m, report, size, valid, [op](Model& at_end, Arg bytes) {
+    at_end.check(CLSTRESS_CHECK(check_children), {bytes, op[field::children], op[field::timed]});
+  });
 }
 
 constexpr auto graph_fields =

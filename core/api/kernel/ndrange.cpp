@@ -65,8 +65,10 @@ Shape judge_shape(Model& m, const Op& op, bool modern) {
 u64 report_size(const Shape& shape) { return (c::COUNTS + shape.items) * sizeof(u32); }
 
 void keep_probe_report(Model& m, Slot buffer, const Shape& shape, bool launched, bool from_device) {
-  keep_report(m, buffer, report_size(shape), launched ? &CLSTRESS_CHECK(check_report) : nullptr,
-              {shape.items, from_device ? 1U : 0U});
+  keep_report(m, buffer, report_size(shape), launched,
+              [items = shape.items, from_device](Model& at_end, Arg report) {
+                at_end.check(CLSTRESS_CHECK(check_report), {report, items, from_device ? 1U : 0U});
+              });
 }
 
 // Creates the report and gives the kernel its arguments. Returns the kernel and the report.

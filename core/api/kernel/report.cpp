@@ -9,16 +9,15 @@ struct Report : Handle {
   static constexpr const ObjectKind& object_kind = object::report;
 
   u64 size = 0;
-  const Function* check = nullptr;
-  std::array<u64, 2> details{};
+  ReportCheck check;
 };
 
 void read_report(Model& m, Handle& object) {
   const auto& report = static_cast<const Report&>(object);
-  if (report.check != nullptr) {
+  if (report.check) {
     const Slot host = m.allocate(report.size, 0);
     m.read_own(report.slot, report.size, host);
-    m.check(*report.check, {{Arg::slot, host}, report.details[0], report.details[1]});
+    report.check(m, {Arg::slot, host});
     m.emit(step::Free{host});
   }
   m.release(object);
@@ -39,12 +38,10 @@ Slot create_report(Model& m, u64 size) {
   return buffer;
 }
 
-void keep_report(Model& m, Slot buffer, u64 size, const Function* check,
-                 std::array<u64, 2> details) {
+void keep_report(Model& m, Slot buffer, u64 size, bool launched, ReportCheck check) {
   Report& report = m.define<Report>(0, buffer);
   report.size = size;
-  report.check = check;
-  report.details = details;
+  if (launched) report.check = std::move(check);
   m.take_memory(size);
 }
 

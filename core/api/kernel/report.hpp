@@ -7,8 +7,8 @@ namespace clstress {
 
 // It starts as zeros.
 Slot create_report(Model& m, u64 size);
-// `check` is given its bytes and the two details. Null: the kernel was not launched.
-void keep_report(Model& m, Slot buffer, u64 size, const Function* check,
-                 std::array<u64, 2> details);
+// Emits the check of a report, whose bytes are in that host array.
+using ReportCheck = std::function<void(Model&, Arg bytes)>;
+void keep_report(Model& m, Slot buffer, u64 size, bool launched, ReportCheck check);
 
 }  // namespace clstress

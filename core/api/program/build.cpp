@@ -335,9 +335,7 @@ constexpr auto reload_fields = field_list(field::new_program, field::program);
 }  // namespace
 
 // It is here since each file has its own copy of the stock that checks.hpp keeps.
-void release_stock_programs(Model& m) {
-  m.check(CLSTRESS_CHECK(forget_programs), {Arg::context, 0});
-}
+void release_stock_programs(Model& m) { m.check(CLSTRESS_CHECK(forget_programs), {Arg::context}); }
 
 constinit const ObjectKind object::program{.name = "program",
                                            .c_type = "cl_program ",

@@ -5,7 +5,7 @@
 // Calls on programs and kernels that take several steps, and their queries.
 // NOLINTBEGIN(modernize-*)
 namespace clstress::c {
-/*== forget_programs ==*/
+/*== evict_program ==*/
 
 enum { PROGRAMS_KEPT = 32 };
 static struct {
@@ -14,14 +14,18 @@ static struct {
   cl_program program;
 } stock[PROGRAMS_KEPT];
 
-/* Releases those of one context, or else the one at that place. */
-static inline void forget_programs(cl_context in, size_t place) {
+static inline void evict_program(size_t at) {
+  if (!stock[at].in) return;
+  stock[at].in = NULL;
+  free(stock[at].options);
+  free(stock[at].source);
+  CHECK(clReleaseProgram(stock[at].program));
+}
+/*== forget_programs ==*/
+
+static inline void forget_programs(cl_context in) {
   for (size_t at = 0; at < PROGRAMS_KEPT; ++at) {
-    if (!stock[at].in || (in ? stock[at].in != in : at != place)) continue;
-    stock[at].in = NULL;
-    free(stock[at].options);
-    free(stock[at].source);
-    CHECK(clReleaseProgram(stock[at].program));
+    if (stock[at].in == in) evict_program(at);
   }
 }
 /*== stock_program ==*/
@@ -39,7 +43,7 @@ static inline cl_program stock_program(cl_context in, const char* options, const
     check_status("clCreateProgramWithSource", *result);
     CHECK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
     at = built++ % PROGRAMS_KEPT;
-    forget_programs(NULL, at);
+    evict_program(at);
     stock[at].in = in;
     stock[at].options = strdup(options);
     stock[at].source = strdup(source);
