@@ -128,8 +128,6 @@ void Lane::search(Json request, const Advance& advance) {
       Patience::up_to(std::max(search_patience, restart_cost_) * *slowness_, timeout);
   const Response response = runner.ask(request, patience);
   if (fresh) restart_cost_ = std::max(least_restart_cost, seconds_since(start) - turn_seconds);
-  if (response.reply.contains("error"))
-    throw std::runtime_error("internal error: " + response.reply.at("error").get<std::string>());
 
   const bool provisional = response.kind == Response::overdue && patience.seconds < timeout;
   page.halt = provisional;

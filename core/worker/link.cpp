@@ -125,7 +125,7 @@ void Link::hand_over(std::string_view text, std::size_t property, u64 position) 
 }
 
 Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
-                  std::chrono::microseconds hold) {
+                  std::chrono::microseconds hold) noexcept {
   Tally& counts = page_->tally;
   ++counts.cases.at(property);
   counts.operations += c.ops.size();

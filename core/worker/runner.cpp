@@ -88,7 +88,10 @@ std::vector<std::string> Runner::idle_thread_sites() {
 Response Runner::ask(const Json& request, Patience patience) {
   Worker& serving = worker();
   if (!std::exchange(used_, true) && !in_flight.empty()) serving.record_in(in_flight);
-  return serving.ask(request, patience);
+  Response response = serving.ask(request, patience);
+  if (response.reply.contains("error"))
+    throw std::runtime_error("internal error: " + response.reply.at("error").get<std::string>());
+  return response;
 }
 
 Json Runner::case_request(const Case& c, u64 repeat, std::size_t property) {
