@@ -66,7 +66,7 @@ bool declare_mistake(Builder& builder, Op& op) {
     if (illegal.mistake != nullptr) op.set(field::invalid, *illegal.mistake);
     return illegal.mistake != nullptr;
   }
-  throw std::logic_error("the model accepted an impossible mistake");
+  throw InternalError("the model accepted an impossible mistake");
 }
 
 // Ends a range of a buffer a little past that buffer, where the parent of a view may still go on.

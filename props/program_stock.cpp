@@ -57,6 +57,12 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
   const u64 largest_array = device.has(capability::simulator)
                                 ? 200
                                 : std::min(device[capability::local_memory] / 4, 16 * KiB);
+  // Left to chance, the few programs that a short run meets would all stay far from the limits.
+  const auto limits = std::to_array<std::pair<const Field*, u64>>(
+      {{&field::name_length, field::name_length.max},
+       {&field::local_array, largest_array},
+       {&field::required_size, largest_small_group(device)}});
+  const auto& [pushed, limit] = limits[number / 4 % limits.size()];
   for (int tries = 0; tries < 20; ++tries) {
     Op program(op::program,
                {{field::program_origin, draw.below(2)}, {field::kernels, draw.between(1, 3)}});
@@ -77,12 +83,6 @@ Op numbered_program(u64 number, const DeviceInfo& device) {
     if (draw.one_in(3))
       program.set(field::required_size, draw.edge(1, largest_small_group(device)));
     if (draw.one_in(2)) program.set(field::local_array, draw.edge(1, largest_array));
-    // Left to chance, the few programs that a short run meets would all stay far from the limits.
-    const auto limits = std::to_array<std::pair<const Field*, u64>>(
-        {{&field::name_length, field::name_length.max},
-         {&field::local_array, largest_array},
-         {&field::required_size, largest_small_group(device)}});
-    const auto& [pushed, limit] = limits[number / 4 % limits.size()];
     if (number % 4 == 3) program.set(*pushed, limit);
     if (!fits_device(program, device)) continue;
     // As many copies as the device takes.

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -86,6 +87,7 @@ void install_calls() {
     usleep(static_cast<useconds_t>(1000 * number("CLSTRESS_FILL_MILLISECONDS")));
     if (is_once("segfault")) end_by_segfault();
     if (is_once("exit")) end_by_exit();
+    if (is_once("throw")) throw std::out_of_range("the driver's own exception");
     if (is_once("stuck-thread")) std::thread(sleep_for_ever).join();
     if (is_once("hang")) sleep_for_ever();
     if (is_once("late-error")) {

@@ -19,7 +19,7 @@ template <typename Item>
 std::vector<Item> distinct(std::vector<Item> items) {
   for (const Item item : items) {
     if (std::ranges::count(items, item->name, [](Item other) { return other->name; }) > 1)
-      throw std::logic_error("two families use the name " + std::string(item->name));
+      throw InternalError("two families use the name " + std::string(item->name));
   }
   return items;
 }
@@ -49,8 +49,8 @@ std::span<const OpKind* const> op_kinds() {
     std::vector all = distinct(gather<const OpKind*>({}, &Family::operations));
     std::ranges::sort(all, {}, &OpKind::rank);
     if (std::ranges::adjacent_find(all, {}, &OpKind::rank) != all.end())
-      throw std::logic_error("two operations have the same rank");
-    if (all.size() > max_op_kinds) throw std::logic_error("max_op_kinds is too low");
+      throw InternalError("two operations have the same rank");
+    if (all.size() > max_op_kinds) throw InternalError("max_op_kinds is too low");
     return all;
   }();
   return kinds;

@@ -12,7 +12,7 @@ Op::Op(const OpKind& op_kind, std::initializer_list<Setting> settings) : kind(&o
 
 std::size_t Op::position_of(const Field& field) const {
   const int at = kind->position(field);
-  if (at < 0) throw std::logic_error(std::format("{} has no field {}", kind->name, field.name));
+  if (at < 0) throw InternalError(std::format("{} has no field {}", kind->name, field.name));
   return static_cast<std::size_t>(at);
 }
 

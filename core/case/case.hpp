@@ -48,7 +48,7 @@ struct Op {
   // What its offsets and its size must be multiples of.
   [[nodiscard]] u64 unit() const { return kind->unit != nullptr ? kind->unit(*this) : 1; }
 
-  // Throws std::logic_error if this kind lacks the field.
+  // Throws InternalError if this kind lacks the field.
   template <typename Value>
   Op& set(const Field& field, const Value& value) {
     values[position_of(field)] = Setting(field, value).value;

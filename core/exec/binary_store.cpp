@@ -20,19 +20,34 @@ struct BinaryHeader {
 constexpr std::hash<std::string_view> hash_of;
 
 // Such a lock belongs to the process, and so ends with a worker that dies in its build.
-void set_lock(int fd, off_t byte, short type) {
-  struct flock lock{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1, .l_pid = 0};
-  fcntl(fd, F_SETLKW, &lock);
-}
+class ByteLock {
+ public:
+  ByteLock(int fd, off_t byte) : fd_(fd), byte_(byte) { set(F_WRLCK); }
+  ByteLock(const ByteLock&) = delete;
+  ByteLock& operator=(const ByteLock&) = delete;
+  ~ByteLock() { set(F_UNLCK); }
+
+ private:
+  void set(short type) const {
+    struct flock lock{
+        .l_type = type, .l_whence = SEEK_SET, .l_start = byte_, .l_len = 1, .l_pid = 0};
+    fcntl(fd_, F_SETLKW, &lock);
+  }
+
+  int fd_;
+  off_t byte_;
+};
 
 }  // namespace
 
-BinaryStore::Claim::Claim(const BinaryStore& store, std::string_view source)
-    : fd_(store.fd_), byte_(static_cast<off_t>(hash_of(source) >> 2)) {
-  set_lock(fd_, byte_, F_WRLCK);
+std::string BinaryStore::find_or_add(std::string_view source,
+                                     const std::function<std::string()>& build) const {
+  const ByteLock lock(fd_, static_cast<off_t>(hash_of(source) >> 2));
+  if (std::optional<std::string> binary = find(source)) return std::move(*binary);
+  std::string binary = build();
+  if (!binary.empty()) add(source, binary);
+  return binary;
 }
-
-BinaryStore::Claim::~Claim() { set_lock(fd_, byte_, F_UNLCK); }
 
 std::optional<std::string> BinaryStore::find(std::string_view source) const {
   struct stat file{};

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,23 +14,13 @@ class BinaryStore {
   // With no file it keeps nothing.
   explicit BinaryStore(int fd = -1) : fd_(fd) {}
 
-  // While one worker holds it, others wait for that binary and do not build it too.
-  class Claim {
-   public:
-    Claim(const BinaryStore& store, std::string_view source);
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    ~Claim();
+  // While one worker builds, others wait for its binary. An empty one is not kept.
+  std::string find_or_add(std::string_view source, const std::function<std::string()>& build) const;
 
-   private:
-    int fd_;
-    off_t byte_;
-  };
-
+ private:
   [[nodiscard]] std::optional<std::string> find(std::string_view source) const;
   void add(std::string_view source, std::string_view binary) const;
 
- private:
   int fd_;
 };
 

@@ -24,28 +24,34 @@ cl::Program Session::build(const Program& wanted) {
       source += wanted.source(kernel);
   }
   const char* options = c::build_options(wanted.opencl_c_2 ? 1 : 0);
-  const bool shares = device_.info.has(capability::forgets_builds);
-  std::optional<BinaryStore::Claim> claim;
-  if (shares) claim.emplace(binaries_, options + source);
-  const std::optional<std::string> binary =
-      shares ? binaries_.find(options + source) : std::nullopt;
-  if (binary) claim.reset();
+  const auto built = [&](cl::Program program) {
+    if (const cl_int status = program.build(device_.handle, options); status != CL_SUCCESS) {
+      throw CallFailed{"clBuildProgram", status,
+                       program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle)};
+    }
+    return program;
+  };
+  if (!device_.info.has(capability::forgets_builds)) return built(from_source(source));
+
+  cl::Program program;
+  const std::string binary = binaries_.find_or_add(options + source, [&] {
+    program = built(from_source(source));
+    for (const std::vector<u8>& bytes : program.getInfo<CL_PROGRAM_BINARIES>()) {
+      if (!bytes.empty()) return std::string(bytes.begin(), bytes.end());
+    }
+    return std::string();
+  });
+  return program() != nullptr ? program : built(from_binary(binary));
+}
+
+cl::Program Session::from_source(const std::string& source) {
   cl_int status = CL_SUCCESS;
-  cl::Program program = binary ? load(*binary) : cl::Program(context_, source, false, &status);
+  cl::Program program(context_, source, false, &status);
   c::check_status("clCreateProgramWithSource", status);
-  status = program.build(device_.handle, options);
-  if (status != CL_SUCCESS) {
-    throw CallFailed{"clBuildProgram", status,
-                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle)};
-  }
-  if (!shares || binary) return program;
-  for (const std::vector<u8>& built : program.getInfo<CL_PROGRAM_BINARIES>()) {
-    if (!built.empty()) binaries_.add(options + source, std::string(built.begin(), built.end()));
-  }
   return program;
 }
 
-cl::Program Session::load(const std::string& binary) {
+cl::Program Session::from_binary(const std::string& binary) {
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, {device_.handle}, {{binary.begin(), binary.end()}}, nullptr,
                       &status);

@@ -30,7 +30,8 @@ class Session {
 
  private:
   cl::Program build(const Program& program);
-  cl::Program load(const std::string& binary);
+  cl::Program from_source(const std::string& source);
+  cl::Program from_binary(const std::string& binary);
 
   const Device& device_;
   BinaryStore binaries_;

@@ -153,7 +153,7 @@ Arg Model::array(Arg::Kind kind, std::span<const u64> words) {
 
 Arg Model::record(const Layout& layout, std::initializer_list<u64> words) {
   if (words.size() != layout.members.size())
-    throw std::logic_error("a record does not fit its layout");
+    throw InternalError("a record does not fit its layout");
   Arg arg = array(Arg::record, words);
   arg.layout = &layout;
   return arg;

@@ -8,7 +8,7 @@ std::span<const OpKind* const> operations() {
   static const std::vector<const OpKind*> kinds = [] {
     std::vector<const OpKind*> all(op_kinds().begin(), op_kinds().end());
     std::erase_if(all, [](const OpKind* kind) { return kind->reach == Reach::none; });
-    if (all.size() > max_operations) throw std::logic_error("reach::max_operations is too low");
+    if (all.size() > max_operations) throw InternalError("reach::max_operations is too low");
     return all;
   }();
   return kinds;

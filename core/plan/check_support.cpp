@@ -11,7 +11,7 @@ void wrong(const char* symptom, const char* where, const char* expected, const c
   const std::string_view whole = symptom;
   const std::size_t colon = whole.find(':');
   const auto kind = std::ranges::find(failure_kind_names, whole.substr(0, colon));
-  if (kind == failure_kind_names.end()) throw std::logic_error("no such kind of failure");
+  if (kind == failure_kind_names.end()) throw InternalError("no such kind of failure");
   throw CheckFailed{
       {static_cast<FailureKind>(kind - failure_kind_names.begin()), symptom + colon + 1},
       where,

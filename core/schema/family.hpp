@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 
 #include "core/schema/capability.hpp"
 #include "core/schema/mistake.hpp"
@@ -55,7 +54,7 @@ std::span<const Capability* const> capabilities();
 template <typename Item>
 std::size_t index_in(std::span<const Item* const> items, const Item& item) {
   const auto found = std::ranges::find(items, &item);
-  if (found == items.end()) throw std::logic_error("no family lists this");
+  if (found == items.end()) throw InternalError("no family lists this");
   return static_cast<std::size_t>(found - items.begin());
 }
 inline std::size_t op_index(const OpKind& kind) { return index_in(op_kinds(), kind); }

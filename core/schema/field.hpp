@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 namespace clstress {
@@ -16,6 +17,11 @@ inline constexpr u64 max_u64 = std::numeric_limits<u64>::max();
 inline constexpr u64 KiB = 1024;
 inline constexpr u64 MiB = 1024 * KiB;
 inline constexpr u64 GiB = 1024 * MiB;
+
+// A fault in clstress itself. It has its own type so that it is never blamed on a driver.
+struct InternalError : std::logic_error {
+  using logic_error::logic_error;
+};
 
 // Names an object of a case. Zero is the main queue in a queue field, and nothing elsewhere.
 using Id = u32;

@@ -125,12 +125,20 @@ void Link::hand_over(std::string_view text, std::size_t property, u64 position) 
 }
 
 Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
-                  std::chrono::microseconds hold) noexcept {
+                  std::chrono::microseconds hold) {
   Tally& counts = page_->tally;
   ++counts.cases.at(property);
   counts.operations += c.ops.size();
   reach::count(c, plan, counts.reached);
-  Verdict verdict = executor_->run(plan, c.repeat, hold);
+  Verdict verdict;
+  try {
+    verdict = executor_->run(plan, c.repeat, hold);
+  } catch (const InternalError&) {
+    throw;
+  } catch (...) {
+    // A driver that throws through its C interface would end a C program too.
+    std::terminate();
+  }
   counts.bytes_checked += executor_->take_bytes_checked();
   if (verdict.status == Verdict::passed) ++counts.passed;
   count_operations(c, verdict, counts);

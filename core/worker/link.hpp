@@ -30,10 +30,8 @@ class Link {
  private:
   // Records what is about to run, for the case that the process does not survive it.
   void announce(std::string_view text, u64 position);
-  // The case is legal, so an exception here is the driver's, or comes of memory that it has
-  // damaged. That ends the worker, and is judged like any other crash.
   Verdict run(const Case& c, const Plan& plan, std::size_t property,
-              std::chrono::microseconds hold) noexcept;
+              std::chrono::microseconds hold);
 
   Channel channel_{channel_fd};
   Mapped<Page> page_;

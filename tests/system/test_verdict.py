@@ -54,6 +54,11 @@ class Verdict(SystemTest):
             self.assertIn("last words", (place / "driver-output.txt").read_text())
             self.assertIn("marker", (place / "history.clcase").read_text())
 
+    def test_an_exception_that_leaves_the_driver_is_its_crash(self) -> None:
+        self.write("a.clcase", PASSING)
+        self.clstress("replay", "a.clcase", "--out", "out", status=1, env=self.once("throw"))
+        self.assertEqual(self.states(), [("crash", "unreproduced")])
+
     def test_a_driver_without_symbols_gives_modules_and_offsets(self) -> None:
         case = ROOT / "corpus/pocl-3.1/copy-rect-sub-buffer-crash.clcase"
         shown = self.clstress("replay", case, status=1).stdout

@@ -123,7 +123,7 @@ TEST(Model, StaysWithinASmallDevice) {
 }
 
 TEST(Model, SettingAFieldThatAnOperationLacksIsAnError) {
-  EXPECT_THROW(Op(op::read).set(field::pattern, 4), std::logic_error);
+  EXPECT_THROW(Op(op::read).set(field::pattern, 4), InternalError);
 }
 
 TEST(Model, KnowsWhatAUserEventForbids) {

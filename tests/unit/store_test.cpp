@@ -232,13 +232,14 @@ TEST_F(StoreTest, AFaultThatStrikesByChanceIsOneBugEvenOnASlowMachine) {
   device.set(capability::version, 30);
   device.set(capability::max_allocation, GiB);
   Source source({.properties = {property_index("write")}, .seed = 1}, device);
+  std::vector<PlannedCase> cases;
+  for (u64 number = 0; number < 200; ++number) cases.push_back(source.make(number));
   for (u64 seed = 0; seed < 100; ++seed) {
     dice.emplace(seed);
     store.emplace(Summary(), std::nullopt, known, Store::Listeners{[this] { return now; }});
-    for (u64 number = 0; number < 200; ++number) {
-      PlannedCase planned = source.make(number);
+    for (const PlannedCase& planned : cases) {
       const Verdict verdict = run(planned.c, planned.plan, 1, {});
-      if (verdict.status == Verdict::failed) see({std::move(planned), verdict.failure});
+      if (verdict.status == Verdict::failed) see({planned, verdict.failure});
     }
     // The first few are shrunk side by side, and cannot learn from each other.
     const auto first = store->pending();

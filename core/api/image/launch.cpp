@@ -245,7 +245,7 @@ void lower_kernel_move_pixels(Model& m, const Op& op) {
   launch.enqueue(command);
 }
 
-// Where the kernel `describe` leaves its answers.
+// What the kernel `describe` must answer.
 std::array<u64, described_words> description_of(const Image& image) {
   const ImageType& type = image.type();
   const u32 axes = type.axes - (type.is_array ? 1 : 0);
