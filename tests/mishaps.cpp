@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10,6 +11,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "tests/small_layer.hpp"
@@ -59,6 +61,23 @@ void say_last_words() {
   std::exit(0);
 }
 
+// A thread of the driver's wakes now and then to free what has piled up.
+void free_late(void* block, size_t milliseconds) {
+  static std::atomic<void*> newest;
+  [[maybe_unused]] static const bool started =
+      (std::thread([milliseconds] {
+         for (;;) {
+           usleep(static_cast<useconds_t>(1000 * milliseconds));
+           for (void* next = newest.exchange(nullptr); next != nullptr;)
+             std::free(std::exchange(next, *static_cast<void**>(next)));
+         }
+       }).detach(),
+       true);
+  void*& older = *static_cast<void**>(block) = newest;
+  while (!newest.compare_exchange_weak(older, block)) {
+  }
+}
+
 }  // namespace
 
 void install_calls() {
@@ -82,6 +101,11 @@ void install_calls() {
     const size_t pool = number("CLSTRESS_POOL_ENTRIES");
     if (bytes != 0 && (pool == 0 || leaked.size() < pool)) leaked.emplace_back(bytes, 'x');
     return is_lost(status) ? nullptr : real->clCreateBuffer(context, flags, size, host, status);
+  };
+  table.clCreateUserEvent = [](auto context, auto status) {
+    if (const size_t milliseconds = number("CLSTRESS_FREES_AFTER_MILLISECONDS"))
+      free_late(std::malloc(256), milliseconds);
+    return real->clCreateUserEvent(context, status);
   };
   table.clEnqueueFillBuffer = [](auto... arguments) {
     usleep(static_cast<useconds_t>(1000 * number("CLSTRESS_FILL_MILLISECONDS")));

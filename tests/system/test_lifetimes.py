@@ -68,3 +68,9 @@ class Leaks(SystemTest):
         for env in ({}, mishap(leak_bytes="1000", pool_entries="500")):
             self.clstress("replay", case, "--strict", env=env)
             self.assertIn("PASS", self.run_reproducer(case, env=env))
+
+    def test_memory_that_a_thread_frees_late_is_no_leak(self) -> None:
+        case = self.write("a.clcase", "clcase 1\nuser-event id=e0\nwatch-memory\n")
+        env = mishap(frees_after_milliseconds="100")
+        self.clstress("replay", case, "--strict", env=env)
+        self.assertIn("PASS", self.run_reproducer(case, env=env))

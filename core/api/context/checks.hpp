@@ -50,9 +50,15 @@ static inline void CL_CALLBACK on_context_destroy(cl_context gone, void* record)
   (void)gone;
   note_call(record, CL_COMPLETE);
 }
-/*== keeps_growing ==*/
+/*== heap_in_use ==*/
 
 #include <malloc.h>
+
+static inline size_t heap_in_use(void) {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+/*== keeps_growing ==*/
 
 /* Whether to run the case once more, after `runs` runs. The heap is weighed after 4, 8, 16 and so
    on, and a pool or cache fills up at some point, while a leak grows between every two weighings.
@@ -63,13 +69,16 @@ static inline int keeps_growing(size_t runs) {
   static size_t mark, least, earlier;
   if (runs == 1) mark = SAMPLES;
   if (runs < mark) return 1;
-  const struct mallinfo2 heap = mallinfo2();
-  if (runs == mark || heap.uordblks + heap.hblkhd < least) least = heap.uordblks + heap.hblkhd;
+  const size_t now = heap_in_use();
+  if (runs == mark || now < least) least = now;
   if (runs < mark + SAMPLES - 1) return 1;
   const size_t apart = mark / 2;
   const size_t growth = least > earlier ? least - earlier : 0;
   if (mark > SAMPLES && growth < SMALLEST_BLOCK * apart) return 0;
   if (mark == LAST_MARK || (mark >= 64 && growth >= TOO_MUCH)) {
+    /* Thousands of quick runs can fit between two rounds of a thread that frees late. */
+    pause_for(200000);
+    if (heap_in_use() < earlier + SMALLEST_BLOCK * apart) return 0;
     wrong("advisory:leak", "the heap, as the case is repeated", "it stops growing",
           text("it grows by %zu bytes a repeat", growth / apart),
           "Glossary, Reference Count: an object is deleted once it is released and idle");
