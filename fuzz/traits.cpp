@@ -120,7 +120,7 @@ void Traits::add_objects() {
     if (const Mapping* mapping = model_.find<Mapping>(id)) {
       add(mapping->flags);
       add(reach::size_class(mapping->size));
-      add_memory(*model_.find<Memory>(mapping->memory), mapping->offset, mapping->size);
+      add_memory(model_.memory_of(*mapping), mapping->offset, mapping->size);
     }
     const Memory* memory = model_.find<Memory>(id);
     if (memory == nullptr) return;

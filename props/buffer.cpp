@@ -102,19 +102,8 @@ bool propose_range(Composer& composer, Op& op) {
 }
 
 bool propose_copy(Composer& composer, Op& op) {
-  Draw& draw = composer.draw;
   const auto [src, dst] = pick_buffers(composer, op);
-  if (src == nullptr) return false;
-  Extent to = extent_in(composer, *dst, 1);
-  const bool within = src == dst && !composer.careless;
-  if (within && src->size == 1) return false;
-  to.size = std::min(to.size, within ? src->size / 2 : src->size);
-  u64 from = src->size > composer.swarm.size_cap
-                 ? std::min(extent_in(composer, *src, 1).offset, src->size - to.size)
-                 : draw.edge(0, src->size - to.size);
-  if (within) std::tie(from, to.offset) = draw.apart(src->size, to.size);
-  op.set(field::src_offset, from).set(field::dst_offset, to.offset).set(field::size, to.size);
-  return true;
+  return src != nullptr && shape_copy(composer, op, *src, *dst);
 }
 
 bool propose_rect(Composer& composer, Op& op) {
@@ -156,10 +145,7 @@ void wait_for_maps(Composer& composer) {
   if (!model.held.empty() || composer.pick<Mapping>(unseen) == nullptr ||
       !composer.draw.percent(85))
     return;
-  model.each<Queue>([&](const Queue& queue) {
-    if (queue.references > 0 && !model.host.includes(queue.everything))
-      composer.builder.try_add(Op(op::finish, {{field::queue, queue.id}}));
-  });
+  finish_queues(composer);
 }
 
 bool propose_unmap(Composer& composer, Op& op) {
@@ -171,8 +157,7 @@ bool propose_unmap(Composer& composer, Op& op) {
     op.set(field::style, 0).set(field::seed, 0);
   } else if (!composer.model.host.includes(mapping->stamp) || draw.one_in(10)) {
     op.set(field::untouched, true);
-  } else if (const auto safe =
-                 composer.model.find<Memory>(mapping->memory)->fidelity.safe_style()) {
+  } else if (const auto safe = composer.model.memory_of(*mapping).fidelity.safe_style()) {
     op.set(field::style, *safe);
   } else if (mapping->rect.rows() == 1 && draw.one_in(3)) {
     const Extent stored = draw.extent(mapping->size);

@@ -1,8 +1,19 @@
 #include "props/builder.hpp"
 
 #include "core/api/buffer/buffer.hpp"
+#include "core/api/thread/thread.hpp"
 
 namespace clstress {
+
+void Builder::add(Op op) {
+  if (thread != 0) {
+    op.set_if_present(&field::thread, thread);
+  } else if (model.threads.running() && op[field::thread] == 0 && !op.kind->joins_threads) {
+    add(Op(op::join));
+  }
+  model.apply(op);
+  c_.ops.push_back(std::move(op));
+}
 
 bool Builder::try_add(const Op& op) {
   try {

@@ -33,13 +33,11 @@ class Builder {
   Id new_id() { return ++last_id_; }
   void reserve_ids(Id highest) { last_id_ = std::max(last_id_, highest); }
   // Throws Illegal.
-  void add(Op op) {
-    model.apply(op);
-    c_.ops.push_back(std::move(op));
-  }
+  void add(Op op);
   bool try_add(const Op& op);
   [[nodiscard]] std::size_t size() const { return c_.ops.size(); }
   [[nodiscard]] std::span<const Op> ops() const { return c_.ops; }
+  void repeat(u64 times) { c_.repeat = times; }
   Candidate candidate(const Op& op) { return {model, c_.ops, op}; }
   PlannedCase finish() && { return {std::move(c_), std::move(model).finish()}; }
 
@@ -59,6 +57,8 @@ class Builder {
   const Setup& setup;
   Draw draw;
   Model model;
+  // Which makes the operations that are added. Going back to the main one joins the others.
+  u64 thread = 0;
 
  private:
   Case c_;

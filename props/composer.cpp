@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "core/api/command_buffer/command_buffer.hpp"
 #include "core/api/event/event.hpp"
 #include "core/api/object/object.hpp"
 #include "core/case/edits.hpp"
@@ -26,6 +27,16 @@ bool Swarm::has(const OpKind& kind) const {
 void Swarm::leave_out_launches() {
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (op_generators()[i]->launches()) weights[i] = 0;
+  }
+}
+
+void Swarm::lean_to(const Generators& family, const DeviceInfo& device) {
+  const u32 others = std::ranges::fold_left(weights, 0U, std::plus());
+  const u32 own = std::ranges::fold_left(
+      family.operations | std::views::transform(&Generator::weight), 0U, std::plus());
+  for (const Generator& one : family.operations) {
+    if (one.needs == nullptr || device.has(*one.needs))
+      weights[index_in(op_generators(), one)] = one.weight * others / own + 1;
   }
 }
 
@@ -74,10 +85,21 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
   if (op.has(field::style)) builder.with_data(op, builder.style());
   if (op.has(field::skew)) op.set(field::skew, draw.skew());
   if (generator->propose != nullptr && !generator->propose(*this, op)) return std::nullopt;
+  if (op.has(field::into) && propose_recording(op)) return op;
   if (op.has(field::queue)) op.set(field::queue, pick<Queue>()->id);
   if (is_command(kind)) propose_ordering(op);
   if (generator->fit_ordering != nullptr) generator->fit_ordering(*this, op);
   return op;
+}
+
+// While a command buffer is open, most commands that it can hold go into it.
+bool Composer::propose_recording(Op& op) {
+  const auto* open =
+      pick<CommandBuffer>([&](const Recording& one) { return careless || !one.finalized; });
+  if (open == nullptr || builder.thread != 0 || !draw.percent(85)) return false;
+  op.set(field::into, open->id);
+  if (open->has_sync_points) op.set(field::after, draw.weighted({4, 1, 1}));
+  return true;
 }
 
 void Composer::propose_ordering(Op& op) {
@@ -127,7 +149,7 @@ std::optional<Op> Composer::choose(const OpKind& kind) {
     if (std::optional<Op> rival = propose(kind)) consider(std::move(*rival));
   }
   swarm.odds = usual;
-  for (int n = 0; n < rivals && is_command(kind); ++n) {
+  for (int n = 0; n < rivals && is_command(kind) && (*best)[field::into] == 0; ++n) {
     Op reordered = *best;
     reordered.set(field::event, 0).set(field::queue, pick<Queue>()->id).events.clear();
     propose_ordering(reordered);

@@ -27,6 +27,8 @@ struct Swarm {
 
   [[nodiscard]] bool has(const OpKind& kind) const;
   void leave_out_launches();
+  // Gives the operations of one family about half of the case.
+  void lean_to(const Generators& family, const DeviceInfo& device);
   void keep_sizes_within(u64 most) {
     size_cap = std::min(size_cap, most);
     sparse = false;
@@ -74,7 +76,9 @@ class Composer {
   const T* pick(Suits suits) {
     candidates.clear();
     model.each<T>([&](const T& object) {
-      if (object.references > 0 && suits(object)) candidates.push_back(object.id);
+      if (object.references > 0 && (object.thread == 0 || object.thread == builder.thread) &&
+          suits(object))
+        candidates.push_back(object.id);
     });
     if (candidates.empty()) return nullptr;
     if (std::ranges::contains(candidates, latest_) && latest_ != 0 && draw.one_in(4))
@@ -96,6 +100,7 @@ class Composer {
   std::vector<Id> candidates;  // of the last pick
 
  private:
+  bool propose_recording(Op& op);
   void propose_ordering(Op& op);
   bool order_after(Op& op, const Access& earlier);
   void follow_event(Id event);

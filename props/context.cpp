@@ -1,6 +1,7 @@
 // The generators of contexts, and the properties about lifetimes and leaks.
 #include "core/api/context/context.hpp"
 
+#include "core/api/context/devices.hpp"
 #include "core/api/event/event.hpp"
 #include "core/api/object/object.hpp"
 #include "core/api/program/program.hpp"
@@ -14,12 +15,28 @@ bool has_time_for_context(Composer& composer) {
   return composer.device.has(capability::cpu) || composer.draw.one_in(100);
 }
 
+// Leaves the chosen device alone in the context if it has no company.
+void draw_devices(Composer& composer, Op& op) {
+  const auto weight = [&](const Capability& way, u32 share) {
+    return composer.device.has(way) ? share : 0;
+  };
+  const std::array weights{0U, weight(capability::partitions_equally, 1),
+                           weight(capability::partitions_by_counts, 1),
+                           weight(capability::twin_device, 3)};
+  if (std::ranges::max(weights) == 0) return;
+  op.set(field::devices, composer.draw.weighted(weights));
+  op.set(field::devices_first,
+         are_sub_devices(op.as<Devices>(field::devices)) && composer.draw.one_in(3));
+}
+
 bool propose_context(Composer& composer, Op& op) {
   Draw& draw = composer.draw;
   op.set(field::new_context, composer.builder.new_id())
       .set(field::context_properties, draw.below(choices::context_properties.size()))
       .set(field::released_first, draw.one_in(2));
-  if (op[field::context_properties] != 0 && composer.device.has(capability::sole_device))
+  if (!composer.careless && draw.one_in(4)) draw_devices(composer, op);
+  if (op[field::devices] == 0 && op[field::context_properties] != 0 &&
+      composer.device.has(capability::sole_device))
     op.set(field::context_from, draw.one_in(3));
   if (composer.device[capability::version] >= 30)
     op.set(field::destructors, draw.pick({0, 1, 2, 3}));
@@ -96,6 +113,48 @@ void build_contexts(Builder& builder) {
   }
 }
 
+// Builds a kernel for the first device or for both, and launches it on the second.
+void add_launch_on_second_device(Builder& builder, bool unbuilt) {
+  const auto [program, kernel, queue, buffer] =
+      std::array{builder.new_id(), builder.new_id(), builder.new_id(), builder.new_id()};
+  builder.add(Op(op::queue, {{field::new_queue, queue}, {field::on_second_device, true}}));
+  builder.add(Op(op::buffer, {{field::new_buffer, buffer}, {field::size, 1}}));
+  builder.add(
+      Op(op::program, {{field::new_program, program}, {field::program_origin, Origin::source}}));
+  builder.add(Op(op::build, {{field::program, program}, {field::names_device, unbuilt}}));
+  builder.add(Op(op::kernel, {{field::new_kernel, kernel}, {field::program, program}}));
+  builder.add(
+      Op(op::launch, {{field::kernel, kernel},
+                      {field::buffer, buffer},
+                      {field::queue, queue},
+                      {field::invalid, unbuilt ? mistake::unbuilt_device : mistake::none}}));
+}
+
+void after_a_launch_on_an_unbuilt_device(Builder& builder, Op& /*op*/) {
+  const DeviceInfo& device = builder.setup.device;
+  if (!device.has(capability::twin_device) || !device.has(capability::kernels)) return;
+  if (builder.try_add(Op(op::context, {{field::new_context, builder.new_id()},
+                                       {field::devices, Devices::platform}})))
+    add_launch_on_second_device(builder, true);
+}
+
+void build_devices(Builder& builder) {
+  Composer composer(builder);
+  Draw& draw = builder.draw;
+  Op context(op::context, {{field::new_context, builder.new_id()}});
+  draw_devices(composer, context);
+  builder.add(context);
+  if (context[field::devices] == 0) return;
+  // Kernels have to be built again for each context.
+  const bool launches = composer.device.has(capability::kernels) && draw.one_in(300);
+  if (!launches) composer.swarm.leave_out_launches();
+  if (launches && draw.one_in(2)) add_launch_on_second_device(builder, false);
+  builder.add(
+      Op(op::queue, {{field::new_queue, builder.new_id()}, {field::on_second_device, true}}));
+  composer.swarm.crowded = true;
+  add_short_sequence(composer, 24);
+}
+
 void build_leaks(Builder& builder) {
   Composer composer(builder);
   builder.add(Op(op::watch_memory));
@@ -116,8 +175,12 @@ constinit const Generators generators::context{
                     .injections = {{&mistake::unknown_property, with_a_property_list},
                                    {&mistake::property_twice, with_a_property_list},
                                    {&mistake::device_type, by_type},
-                                   {&mistake::user_data}}}},
-    .properties = {{"context", 1, {}, build_contexts}, {"leaks", 1, {}, build_leaks}},
+                                   {&mistake::user_data},
+                                   {&mistake::unbuilt_device,
+                                    after_a_launch_on_an_unbuilt_device}}}},
+    .properties = {{"context", 1, {}, build_contexts},
+                   {"devices", 1, {{&need::company}}, build_devices},
+                   {"leaks", 1, {}, build_leaks}},
     .begin = maybe_in_own_context,
     .inspect = ask_about_contexts};
 

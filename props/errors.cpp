@@ -1,6 +1,7 @@
 #include "props/errors.hpp"
 
 #include "core/api/buffer/buffer.hpp"
+#include "core/api/command_buffer/command_buffer.hpp"
 #include "core/api/context/context.hpp"
 #include "core/api/event/event.hpp"
 #include "core/api/program/program.hpp"
@@ -18,7 +19,9 @@ constexpr auto in_any_command = std::to_array<Injection>({{&mistake::null_buffer
                                                           {&mistake::null_pointer},
                                                           {&mistake::wait_count, with_a_wait_list},
                                                           {&mistake::wait_null},
-                                                          {&mistake::wait_entry}});
+                                                          {&mistake::wait_entry},
+                                                          {&mistake::foreign_event},
+                                                          {&mistake::foreign_buffer}});
 
 const Generator& pick_generator(Draw& draw, u32 (*weight)(const Generator&)) {
   std::vector<u32> weights;
@@ -33,6 +36,9 @@ std::optional<Op> propose_with_objects(Composer& composer, const Generator& gene
   if (!composer.device_runs(generator)) return std::nullopt;
   // What gives it an object may fail, or use that object up at once.
   constexpr int rounds = 4;
+  if (generator.kind->position(field::into) >= 0 && composer.draw.one_in(6)) {
+    if (const std::optional<Op> open = composer.propose(op::command_buffer)) composer.place(*open);
+  }
   std::optional<Op> proposal;
   for (int round = 0; round < rounds && !proposal; ++round) {
     if (generator.only_with != nullptr && (generator.prepare == nullptr || round > 0))

@@ -11,6 +11,7 @@ bool propose_queue(Composer& composer, Op& op) {
   op.set(field::new_queue, composer.builder.new_id());
   op.set(field::out_of_order, composer.device.has(capability::out_of_order) && draw.one_in(2));
   op.set(field::profiled, draw.percent(composer.swarm.has(op::profile) ? 80 : 30));
+  op.set(field::on_second_device, composer.model.context.second_device != 0 && draw.percent(70));
   op.set(field::with_properties, composer.device[capability::version] >= 20 && draw.one_in(2));
   return true;
 }

@@ -1,5 +1,7 @@
 #include "props/operands.hpp"
 
+#include "core/api/event/event.hpp"
+
 namespace clstress {
 
 bool is_unmapped(Model& model, const Memory& memory, bool writing) {
@@ -12,7 +14,7 @@ void set_operands(Op& op, const Memory& target, const Memory& source) {
   op.set_if_present(op.kind->source.object, source.id).set(*op.kind->operand().object, target.id);
 }
 
-Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit) {
+Extent extent_in(Composer& composer, const Memory& buffer, u64 unit) {
   const u64 cap = std::max(composer.swarm.size_cap, unit);
   if (buffer.size <= cap) return composer.draw.extent(buffer.size, unit);
   // In a sparse buffer, a window at either end or across a power of two.
@@ -22,6 +24,20 @@ Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit) {
   Extent extent = composer.draw.extent(cap, unit);
   extent.offset += start / unit * unit;
   return extent;
+}
+
+bool shape_copy(Composer& composer, Op& op, const Memory& src, const Memory& dst) {
+  Draw& draw = composer.draw;
+  Extent to = extent_in(composer, dst, 1);
+  const bool within = &src == &dst && !composer.careless;
+  if (within && src.size == 1) return false;
+  to.size = std::min(to.size, within ? src.size / 2 : src.size);
+  u64 from = src.size > composer.swarm.size_cap
+                 ? std::min(extent_in(composer, src, 1).offset, src.size - to.size)
+                 : draw.edge(0, src.size - to.size);
+  if (within) std::tie(from, to.offset) = draw.apart(src.size, to.size);
+  op.set(field::src_offset, from).set(field::dst_offset, to.offset).set(field::size, to.size);
+  return true;
 }
 
 void draw_host_memory(Composer& composer, Op& op, u64 size) {
@@ -46,6 +62,14 @@ bool draw_mapping(Composer& composer, Op& op, const Memory& memory) {
   op.set(field::new_mapping, composer.builder.new_id());
   op.set(field::mode, composer.draw.weighted({reads, writes, reads * writes, writes}));
   return true;
+}
+
+void finish_queues(Composer& composer) {
+  Model& model = composer.model;
+  model.each<Queue>([&](const Queue& queue) {
+    if (queue.references > 0 && !model.host.includes(queue.everything))
+      composer.builder.try_add(Op(op::finish, {{field::queue, queue.id}}));
+  });
 }
 
 void unmap_soon(Composer& composer, const Op& /*map*/) {

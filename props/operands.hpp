@@ -28,13 +28,18 @@ const T* pick_source(Composer& composer, const Memory& target, Suits suits) {
 }
 
 // A range of the buffer, in whole units, that is no larger than the case's buffers usually are.
-Extent extent_in(Composer& composer, const Buffer& buffer, u64 unit);
+Extent extent_in(Composer& composer, const Memory& buffer, u64 unit);
+
+// Sets the offsets and size of a copy. Returns false if there is no room for one.
+bool shape_copy(Composer& composer, Op& op, const Memory& src, const Memory& dst);
 
 // Now and then has a transfer of `size` bytes use a mapping, or read-only pages.
 void draw_host_memory(Composer& composer, Op& op, u64 size);
 
 // Names the mapping and draws its mode. Returns false if the host may not map the object.
 bool draw_mapping(Composer& composer, Op& op, const Memory& memory);
+// Has the host wait for every queue that may be busy.
+void finish_queues(Composer& composer);
 // An open mapping locks its memory, so most are soon closed.
 void unmap_soon(Composer& composer, const Op& map);
 // Makes it a map for writing, after another of some of the same bytes.

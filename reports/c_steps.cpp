@@ -1,6 +1,7 @@
 #include "reports/c_steps.hpp"
 
 #include <format>
+#include <set>
 
 #include "core/case/text.hpp"
 #include "core/schema/joined.hpp"
@@ -40,36 +41,18 @@ class Writer {
       : c_(planned.c),
         plan_(planned.plan),
         names_(slot_names(plan_)),
+        objects_(object_names(c_)),
         sizes_(names_.size()),
         lent_(names_.size()),
         protected_(names_.size()),
         event_references_(names_.size()) {}
 
   CSteps write() && {
-    for (Slot slot = main_queue_slot + 1; slot < names_.size(); ++slot) {
-      const ObjectKind* kind = plan_.slots[slot].kind;
-      line("{}{} = {};", kind->c_type, names_[slot],
-           kind == &object::callback ? "calloc(1, sizeof(callback))"
-           : kind->initial != 0      ? spell_number(kind->initial)
-                                     : "NULL");
-    }
-    const std::vector<std::string> objects = object_names(c_);
-    u64 shown = max_u64;
-    bool advisory = false;
+    declare_variables();
     for (const Step& step : plan_.steps) {
-      if (std::exchange(shown, step.op) != step.op) {
-        out_.statements += '\n';
-        line("/* {} */", step.op < c_.ops.size() ? format_op(c_.ops[step.op], objects)
-                                                 : "Finish, compare every buffer, and release.");
-        if (plan_.terminates(step.op)) line("commands = 0; /* these may now end with any error */");
-      }
-      if (std::exchange(advisory, step.advisory) != step.advisory)
-        line("advisory = {:d};", advisory);
-      if (step.builds) line("alarm(0);");
-      std::visit([this](const auto& action) { put(action); }, step.action);
-      if (step.builds) line("alarm(time_limit);");
+      if (step.thread == 0) write(step);
     }
-    if (advisory) line("advisory = 0;");
+    end_function();
     // The heap that is watched must hold nothing of ours.
     for (Slot slot = 0; slot < names_.size() && plan_.runs_again != nullptr; ++slot) {
       if (plan_.slots[slot].kind == &object::callback) line("free({});", names_[slot]);
@@ -81,6 +64,38 @@ class Writer {
   template <typename... Values>
   void line(std::format_string<Values...> text, Values&&... values) {
     ((out_.statements += "  ") += std::format(text, std::forward<Values>(values)...)) += '\n';
+  }
+
+  void declare_variables() {
+    const bool shared = std::ranges::any_of(plan_.steps, &Step::thread);
+    for (Slot slot = main_queue_slot + 1; slot < names_.size(); ++slot) {
+      const ObjectKind* kind = plan_.slots[slot].kind;
+      if (shared) out_.threads += std::format("\nstatic {}{};", kind->c_type, names_[slot]);
+      line("{}{} = {};", shared ? "" : kind->c_type, names_[slot],
+           kind == &object::callback ? "calloc(1, sizeof(callback))"
+           : kind->initial != 0      ? spell_number(kind->initial)
+                                     : "NULL");
+    }
+    if (shared) out_.threads += '\n';
+  }
+
+  void write(const Step& step) {
+    if (std::exchange(shown_, step.op) != step.op) {
+      out_.statements += '\n';
+      line("/* {} */", step.op < c_.ops.size() ? format_op(c_.ops[step.op], objects_)
+                                               : "Finish, compare every buffer, and release.");
+      if (plan_.terminates(step.op)) line("commands = 0; /* these may now end with any error */");
+    }
+    if (std::exchange(advisory_, step.advisory) != step.advisory)
+      line("advisory = {:d};", advisory_);
+    const bool untimed = step.builds && step.thread == 0;
+    if (untimed) line("alarm(0);");
+    std::visit([this](const auto& action) { put(action); }, step.action);
+    if (untimed) line("alarm(time_limit);");
+  }
+
+  void end_function() {
+    if (std::exchange(advisory_, false)) line("advisory = 0;");
   }
 
   template <typename CallOrCheck>
@@ -172,11 +187,14 @@ class Writer {
     line("if ({0}) CHECK({1}({0}));", names_[created.object],
          plan_.slots[created.object].kind->release->name);
   }
+  std::size_t source_number(KernelId kernel) {
+    if (!std::ranges::contains(out_.kernels, kernel)) out_.kernels.push_back(kernel);
+    return static_cast<std::size_t>(std::ranges::find(out_.kernels, kernel) - out_.kernels.begin());
+  }
   void put(const step::GetKernel& get) {
-    if (!std::ranges::contains(out_.kernels, get.kernel)) out_.kernels.push_back(get.kernel);
     if (get.kernel.program->needs_device_queue) line("keep_device_queue();");
-    line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot],
-         std::ranges::find(out_.kernels, get.kernel) - out_.kernels.begin(), get.fresh, get.group);
+    line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot], source_number(get.kernel),
+         get.fresh, get.group);
   }
   void put(const step::Allocate& allocate) {
     sizes_[allocate.host] = allocate.size;
@@ -249,14 +267,48 @@ class Writer {
     line("enter({}, {});", names_[own.context], names_[own.queue]);
   }
   void put(const step::Leave& /*leave*/) { line("leave();"); }
+  void put(const step::UseDevice& use) { line("use_device({});", names_[use.device]); }
+  void put(const step::Join& join) {
+    const std::span steps = plan_.steps_of(join);
+    end_function();
+    std::set<u8> numbers;
+    for (const Step& step : steps) {
+      numbers.insert(step.thread);
+      // What is kept for a context is not safe to add to from a thread.
+      if (const auto* get = std::get_if<step::GetKernel>(&step.action))
+        line("get_kernel(&source{}, 0, 0);", source_number(get->kernel));
+    }
+    const u64 joining = shown_;
+    std::string main_statements = std::exchange(out_.statements, {});
+    std::vector<std::string> functions;
+    for (const u8 number : numbers) {
+      for (const Step& step : steps) {
+        if (step.thread == number) write(step);
+      }
+      end_function();
+      out_.threads += std::format("\nstatic void {}(void) {{{}}}\n",
+                                  functions.emplace_back(thread_names_.next("thread")),
+                                  std::exchange(out_.statements, {}));
+    }
+    out_.statements = std::move(main_statements);
+    shown_ = joining;
+    const bool builds = std::ranges::any_of(steps, &Step::builds);
+    if (builds) line("alarm(10 * time_limit);");
+    line("run_threads({}, (thread_body[]){{{}}});", functions.size(), joined(functions, ", "));
+    if (builds) line("alarm(time_limit);");
+  }
 
   const Case& c_;
   const Plan& plan_;
   std::vector<std::string> names_;
+  std::vector<std::string> objects_;
   std::vector<u64> sizes_;
   std::vector<bool> lent_;
   std::vector<bool> protected_;
   std::vector<int> event_references_;  // of commands' events
+  Numbering thread_names_;
+  u64 shown_ = max_u64;  // the operation of the last comment
+  bool advisory_ = false;
   CSteps out_;
 };
 

@@ -5,7 +5,8 @@
 namespace clstress {
 
 struct CSteps {
-  std::string statements;  // the body of a function, declarations included
+  std::string threads;     // a function for each, after the variables that they share
+  std::string statements;  // the body of the main thread's function
   std::vector<KernelId> kernels;
 };
 

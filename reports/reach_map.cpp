@@ -12,6 +12,7 @@ using reach::cells_per_operation;
 
 bool is_possible(const reach::Cell& cell) {
   const OpKind* kind = reach::operations()[cell.op];
+  if (kind->reach == Reach::pointers) return cell.alloc == reach::alloc_of(0);
   // A whole object starts at its origin, and no device allows a finer one than this.
   return kind->reach != Reach::whole_objects || cell.alignment >= reach::alignment_class(128);
 }

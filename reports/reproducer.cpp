@@ -97,7 +97,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
           : std::format("\n  for (size_t runs = 0; runs == 0 || {}(runs); ++runs)",
                         plan.runs_again->name);
   const std::string program = std::format(
-      "\nstatic void run_case(void) {{\n{}}}\n\n"
+      "{}\nstatic void run_case(void) {{\n{}}}\n\n"
       "int main(int argc, char **argv) {{\n"
       "  find_device(argc > 1 ? argv[1] : NULL, {});\n"
       "  open_context();\n"
@@ -111,7 +111,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
       "  }}\n"
       "  {};\n"
       "}}\n",
-      steps.statements, string_literal(platform), requirements(plan.needs), seconds,
+      steps.threads, steps.statements, string_literal(platform), requirements(plan.needs), seconds,
       planned.c.repeat, repeats,
       plan.disposable ? "    if (run > 0) open_context();\n"
       : plan.exits    ? "    if (!context) open_context();\n"

@@ -11,7 +11,10 @@
   X(kernel)                  \
   X(image)                   \
   X(program)                 \
-  X(context)
+  X(svm)                     \
+  X(command_buffer)          \
+  X(context)                 \
+  X(thread)
 
 namespace clstress::family {
 #define CLSTRESS_DECLARE(name) extern const Family name;

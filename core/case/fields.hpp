@@ -24,12 +24,26 @@ inline constexpr Field blocking = flag_field("blocking");
 inline constexpr Field via = reference_field("via", object::mapping, false);
 inline constexpr Field read_only_pages = flag_field("read-only-pages");
 
+// The host thread that makes the calls. 0 is the main one.
+inline constexpr Field thread = offset_field("thread", 8);
+// The command is recorded and not enqueued. It waits for the recorded commands that it would race
+// with, and for those that `after` names.
+inline constexpr Field into = reference_field("into", object::command_buffer, false);
+inline constexpr auto after_choices = words("conflicts", "last", "all");
+inline constexpr Field after = choice_field("after", after_choices);
+
 }  // namespace field
 
 // A command's own fields, followed by those that all commands have.
 template <typename... Fields>
 constexpr auto command_fields(const Fields&... own) {
   return field_list(own..., field::queue, field::wait, field::event, field::invalid);
+}
+
+// The same for a command that any thread may make, and a command buffer may hold.
+template <typename... Fields>
+constexpr auto recordable_fields(const Fields&... own) {
+  return command_fields(own..., field::into, field::after, field::thread);
 }
 
 inline bool is_command(const OpKind& kind) { return kind.position(field::wait) >= 0; }

@@ -56,6 +56,7 @@ void Executor::perform(const step::Free& free) {
                : std::format("host memory {} bytes before an array", guard_bytes - found.first),
          found.expected, found.actual, transfer_rule);
   }
+  const std::scoped_lock lock(bookkeeping_);
   pool_.give_back(std::move(block));
 }
 
@@ -66,8 +67,8 @@ void Executor::perform(const step::Expect& expect) {
     if (piece.content.matches(bytes, piece.size)) continue;
     const Difference found = difference(bytes, piece.size, piece.content);
     const u64 at = piece.begin + found.first;
-    look_ = static_cast<u32>(std::bit_width(found.count) + 1) / 3 * 4 + (found.first == 0 ? 2 : 0) +
-            (piece.content.is_pattern() ? 1 : 0);
+    cursor_.look = static_cast<u32>(std::bit_width(found.count) + 1) / 3 * 4 +
+                   (found.first == 0 ? 2 : 0) + (piece.content.is_pattern() ? 1 : 0);
     const std::string place =
         expect.offset == max_u64
             ? std::format("host byte {} of a rectangle read from {}", at, name(expect.buffer))

@@ -2,9 +2,9 @@
 
 #include <cstring>
 #include <format>
+#include <ranges>
 #include <thread>
 
-#include "core/case/case.hpp"
 #include "core/model/mistakes.hpp"
 #include "core/plan/capabilities.hpp"
 
@@ -27,11 +27,10 @@ cl_int release(const ObjectKind& kind, void* handle) {
 
 }  // namespace
 
+thread_local Executor::Cursor Executor::cursor_;
+
 Executor::Executor(Device device, Pulse& pulse, BinaryStore binaries)
-    : device_(std::move(device)),
-      pulse_(pulse),
-      binaries_(binaries),
-      scratch_((2 * max_wait_list + 1024) * sizeof(u64)) {
+    : device_(std::move(device)), pulse_(pulse), binaries_(binaries) {
   shared_ = &sessions_.emplace_back(device_, binaries_);
   c::context = shared_->context();
   device_.info.measure(true);
@@ -47,8 +46,8 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
   try {
     while (executions < repeat) {
       pulse_.executions.store(++executions, std::memory_order_relaxed);
-      op_ = 0;
-      step_ = nullptr;
+      cursor_.op = 0;
+      cursor_.step = nullptr;
       if (unfinished_ && !abandon()) {
         Verdict lost = Verdict::undecided("an earlier case left the context unusable");
         lost.retire = true;
@@ -61,12 +60,12 @@ Verdict Executor::run(const Plan& plan, u64 repeat, std::chrono::microseconds ho
     }
   } catch (Stop& stop) {
     verdict = std::move(stop.verdict);
-    verdict.failure.log = std::exchange(log_, {});
-    verdict.failure.look = std::exchange(look_, 0);
+    verdict.failure.log = std::exchange(cursor_.log, {});
+    verdict.failure.look = std::exchange(cursor_.look, 0);
   } catch (const std::bad_alloc&) {
     verdict = Verdict::undecided("the host ran out of memory");
   }
-  if (verdict.status == Verdict::inconclusive) verdict.failure.op = op_;
+  if (verdict.status == Verdict::inconclusive) verdict.failure.op = cursor_.op;
   verdict.executions = executions;
   // A gate that is still closed stays so for good.
   verdict.retire |= std::exchange(gate_, nullptr) != nullptr;
@@ -93,7 +92,7 @@ void Executor::run_once() {
     fail(std::move(found.symptom), std::move(found.where), std::move(found.expected),
          std::move(found.actual), found.rule);
   } catch (const CallFailed& error) {
-    log_ = error.log;
+    cursor_.log = error.log;
     judge(error.function, error.status);
   } catch (const CommandTerminated& command) {
     excuse_termination(command.status);
@@ -117,19 +116,26 @@ void Executor::run_steps() {
       variables_[slot].value = &records_.emplace_back();
   }
   home_ = nullptr;
+  perform(step::UseDevice{});
   go_home();
 
   unfinished_ = true;
   for (u32 index = 0; index < plan_->steps.size(); ++index) {
     const Step& step = plan_->steps[index];
-    pulse_.step.store(index, std::memory_order_relaxed);
-    op_ = step.op;
-    step_ = &step;
+    if (step.thread != 0) continue;  // it runs with its join
     if (step.builds) pulse_.enter(Pulse::building);
-    std::visit([this](const auto& action) { perform(action); }, step.action);
+    take_step(index);
     if (step.builds) pulse_.enter(Pulse::running);
   }
   unfinished_ = plan_->disposable;
+}
+
+void Executor::take_step(u32 index) {
+  const Step& step = plan_->steps[index];
+  pulse_.step.store(index, std::memory_order_relaxed);
+  cursor_.op = step.op;
+  cursor_.step = &step;
+  std::visit([this](const auto& action) { perform(action); }, step.action);
 }
 
 void Executor::enter(Session& session) {
@@ -204,11 +210,11 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
                     std::string_view rule, bool retire) const {
   // No shortage explains an invalid call that is accepted, which is what asks to retire.
   if (!retire) excuse_late_shortage(false);
-  if (step_ != nullptr && step_->advisory) symptom.kind = FailureKind::advisory;
+  if (cursor_.step != nullptr && cursor_.step->advisory) symptom.kind = FailureKind::advisory;
   Verdict verdict;
   verdict.status = Verdict::failed;
   verdict.failure = {std::move(symptom), std::move(where),  std::move(expected),
-                     std::move(actual),  std::string(rule), op_};
+                     std::move(actual),  std::string(rule), cursor_.op};
   verdict.retire = retire;
   throw Stop{std::move(verdict)};
 }
@@ -247,9 +253,9 @@ u8* Executor::address(Slot pointer, u64 packed, const Pitches& pitches) const {
 }
 
 u8* Executor::scratch(u64 size) {
-  u8* start = scratch_.data() + scratch_used_;
+  u8* start = cursor_.scratch.data() + cursor_.scratch_used;
   start += -word(start) % scratch_alignment;
-  scratch_used_ = static_cast<std::size_t>(start - scratch_.data()) + size;
+  cursor_.scratch_used = static_cast<std::size_t>(start - cursor_.scratch.data()) + size;
   return start;
 }
 
@@ -264,11 +270,11 @@ u64 Executor::resolve(const Arg& arg) {
     case Arg::null:
       return 0;
     case Arg::context:
-      return word(session_->context());
+      return word(c::context);
     case Arg::device:
-      return word(device_.handle());
+      return word(c::device);
     case Arg::devices:
-      return word(in_scratch(&device_.handle(), sizeof(cl_device_id)));
+      return word(in_scratch(static_cast<const void*>(&c::device), sizeof(cl_device_id)));
     case Arg::text:
     case Arg::texts: {
       std::vector<u8*> copies;
@@ -294,12 +300,25 @@ u64 Executor::resolve(const Arg& arg) {
       }
       return word(array);
     }
+    case Arg::pointers: {
+      std::vector<u64> addresses;
+      for (const auto pair : plan_->words_of(arg) | std::views::chunk(2))
+        addresses.push_back(word(variables_[pair[0]].value) + pair[1]);
+      return word(in_scratch(addresses.data(), addresses.size() * sizeof(u64)));
+    }
+    case Arg::numbers: {
+      std::vector<cl_uint> numbers;
+      for (const u64 slot : plan_->words_of(arg))
+        numbers.push_back(static_cast<cl_uint>(word(variables_[slot].value)));
+      return word(in_scratch(numbers.data(), numbers.size() * sizeof(cl_uint)));
+    }
     case Arg::bytes: {
       u8* bytes = scratch(arg.value);
       plan_->pieces[arg.index].content.write(bytes, arg.value);
       return word(bytes);
     }
     case Arg::record: {
+      const std::scoped_lock lock(bookkeeping_);
       u8* start = structs_.emplace_back().bytes.data();
       for (std::size_t i = 0; u64 element : plan_->words_of(arg)) {
         const Layout::Member& member = arg.layout->members[i++];
@@ -316,7 +335,7 @@ u64 Executor::resolve(const Arg& arg) {
 
 std::array<u64, max_arguments> Executor::resolve(std::span<const Arg> args) {
   std::array<u64, max_arguments> words;
-  scratch_used_ = 0;
+  cursor_.scratch_used = 0;
   for (std::size_t i = 0; i < args.size(); ++i) words[i] = resolve(args[i]);
   return words;
 }
@@ -357,10 +376,13 @@ void Executor::perform(const step::Call& call) {
   if (gated) close_gate(call, std::span(words).first(args.size()));
   void* result = nullptr;
   const cl_int status = call.function->invoke(words.data(), result);
-  Content::poison().write(scratch_.data(), scratch_used_);
+  Content::poison().write(cursor_.scratch.data(), cursor_.scratch_used);
 
   if (status == CL_SUCCESS) {
-    if (call.references != 0) variables_[args.front().index].references += call.references;
+    if (call.references != 0) {
+      const std::scoped_lock lock(bookkeeping_);
+      variables_[args.front().index].references += call.references;
+    }
     if (call.function == &CLSTRESS_API(clSetUserEventStatus))
       variables_[args.front().index].unset = false;
     if (call.result != 0) {
@@ -371,7 +393,7 @@ void Executor::perform(const step::Call& call) {
   const Slot made = args.back().kind == Arg::slot_out ? args.back().index : call.result;
   if (status == CL_SUCCESS && made != 0 && variables_[made].value != nullptr) {
     variables_[made].references = 1;
-    variables_[made].of_command = args.back().kind == Arg::slot_out;
+    variables_[made].of_command = call.function->enqueues && made != call.result;
   }
   judge(call.function->name, status, *call.mistake, call.leeway);
   if (gated) open_gate();
@@ -411,6 +433,7 @@ void Executor::perform(const step::GetKernel& get) {
 
 void Executor::perform(const step::Allocate& allocate) {
   Variable& variable = variables_[allocate.host];
+  const std::scoped_lock lock(bookkeeping_);
   variable.block = pool_.take(allocate.size, allocate.skew);
   variable.value = variable.block->data();
 }
@@ -452,6 +475,10 @@ void Executor::perform(const step::Enter& own) {
   }
   enter(sessions_.emplace_back(device_, binaries_, value<cl_context>(own.context),
                                value<cl_command_queue>(own.queue)));
+}
+
+void Executor::perform(const step::UseDevice& use) {
+  c::device = use.device != 0 ? value<cl_device_id>(use.device) : device_.handle();
 }
 
 void Executor::perform(const step::Leave& /*leave*/) {

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <deque>
 #include <list>
+#include <mutex>
 
+#include "core/case/case.hpp"
 #include "core/exec/host_pool.hpp"
 #include "core/exec/session.hpp"
 #include "core/exec/verdict.hpp"
@@ -28,7 +30,7 @@ class Executor {
 
   [[nodiscard]] const DeviceInfo& device() const { return device_.info; }
   // Since the last call.
-  u64 take_bytes_checked() { return std::exchange(bytes_checked_, 0); }
+  u64 take_bytes_checked() { return bytes_checked_.exchange(0); }
 
  private:
   // Thrown to end a run.
@@ -44,7 +46,20 @@ class Executor {
     std::unique_ptr<HostBlock> block;
   };
 
+  // What each host thread has for itself.
+  struct Cursor {
+    u32 op = 0;
+    const Step* step = nullptr;  // in hand; null before the first
+    // Details for the failure that is about to be thrown.
+    std::string log;
+    u32 look = 0;
+    bool saw_termination = false;
+    std::vector<u8> scratch = std::vector<u8>((2 * max_wait_list + 1024) * sizeof(u64));
+    std::size_t scratch_used = 0;
+  };
+
   void run_once();
+  void take_step(u32 index);
   void run_steps();
   void enter(Session& session);
   void go_home();
@@ -81,6 +96,10 @@ class Executor {
   void perform(const step::Hold& hold);
   void perform(const step::Enter& own);
   void perform(const step::Leave& leave);
+  void perform(const step::UseDevice& use);
+  // In host_threads.cpp.
+  void perform(const step::Join& join);
+  void run_thread(std::span<const u32> steps);
   // In shortage.cpp. Each ends the run as inconclusive if the driver may have run short.
   void excuse_status(std::string_view function, cl_int status, bool is_shortage) const;
   void excuse_termination(cl_int status) const;
@@ -99,9 +118,9 @@ class Executor {
   Session* home_ = nullptr;     // the one that the run began in; null once it is left
   Session* session_ = nullptr;  // in use; null between leaving one and entering another
   const Plan* plan_ = nullptr;
-  u32 op_ = 0;
-  const Step* step_ = nullptr;  // in hand; null before the first
-  u64 commands_ = 0;            // enqueued in this run
+  static thread_local Cursor cursor_;
+  std::mutex bookkeeping_;         // for the pool, the structs and the counts of references
+  std::atomic<u64> commands_ = 0;  // enqueued in this run
   std::chrono::microseconds hold_{};
   std::vector<Variable> variables_;
   // Not among the variables, whose user events abandon() sets.
@@ -116,12 +135,7 @@ class Executor {
   std::deque<Struct> structs_;
   std::size_t abandoned_structs_ = 0;
   std::vector<std::unique_ptr<HostBlock>> lost_blocks_;
-  // Details for the failure that is about to be thrown.
-  std::string log_;
-  u32 look_ = 0;
-  std::vector<u8> scratch_;
-  std::size_t scratch_used_ = 0;
-  u64 bytes_checked_ = 0;
+  std::atomic<u64> bytes_checked_ = 0;
 };
 
 }  // namespace clstress

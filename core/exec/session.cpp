@@ -25,13 +25,17 @@ cl::Program Session::build(const Program& wanted) {
   }
   const char* options = c::build_options(wanted.opencl_c_2 ? 1 : 0);
   const auto built = [&](cl::Program program) {
-    if (const cl_int status = program.build(device_.handle, options); status != CL_SUCCESS) {
+    if (const cl_int status = clBuildProgram(program(), 0, nullptr, options, nullptr, nullptr);
+        status != CL_SUCCESS) {
       throw CallFailed{"clBuildProgram", status,
-                       program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_.handle)};
+                       program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(c::device, true))};
     }
     return program;
   };
-  if (!device_.info.has(capability::forgets_builds)) return built(from_source(source));
+  // A stored binary is for the chosen device alone.
+  if (!device_.info.has(capability::forgets_builds) ||
+      context_.getInfo<CL_CONTEXT_NUM_DEVICES>() > 1)
+    return built(from_source(source));
 
   cl::Program program;
   const std::string binary = binaries_.find_or_add(options + source, [&] {
@@ -66,16 +70,17 @@ const Session::Kernel& Session::kernel(KernelId id, Pulse& pulse) {
   if (program() == nullptr) program = build(*id.program);
   // Moved and never copied: nothing may be released while a user event holds a command.
   cl::Kernel handle(fresh_kernel(id));
-  cl_int status = CL_SUCCESS;
-  const u64 limit = handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.handle, &status);
-  c::check_status("clGetKernelWorkGroupInfo", status);
+  std::size_t limit = 0;
+  c::check_status("clGetKernelWorkGroupInfo",
+                  clGetKernelWorkGroupInfo(handle(), c::device, CL_KERNEL_WORK_GROUP_SIZE,
+                                           sizeof limit, &limit, nullptr));
   pulse.enter(Pulse::running);
   return kernels_[id] = {std::move(handle), limit};
 }
 
 cl_kernel Session::fresh_kernel(KernelId id) {
   cl_int status = CL_SUCCESS;
-  cl_kernel made = clCreateKernel(programs_[id.program](), id.name().c_str(), &status);
+  cl_kernel made = clCreateKernel(programs_.at(id.program)(), id.name().c_str(), &status);
   c::check_status("clCreateKernel", status);
   return made;
 }

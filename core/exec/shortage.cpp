@@ -30,7 +30,7 @@ void Executor::excuse_status(std::string_view function, cl_int status, bool is_s
   excuse_late_shortage(status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   if (!is_shortage) return;
   throw Stop{shortage(std::format("{} returned {}", function, spell(status)),
-                      runs_commands(*plan_, step_))};
+                      runs_commands(*plan_, cursor_.step))};
 }
 
 void Executor::excuse_termination(cl_int status) const {
@@ -42,7 +42,12 @@ void Executor::excuse_termination(cl_int status) const {
 // `terminated`: the driver has said that some command was.
 void Executor::excuse_late_shortage(bool terminated) const {
   // What a user event terminates may have any negative status.
-  if (commands_ == 0 || plan_->terminates(op_)) return;
+  if (commands_ == 0 || plan_->terminates(cursor_.op)) return;
+  // Other threads may be releasing the events, so this is asked again once they have ended.
+  if (cursor_.step != nullptr && cursor_.step->thread != 0) {
+    cursor_.saw_termination |= terminated;
+    return;
+  }
   std::vector<cl_event> events;
   for (const Variable& variable : variables_) {
     if (variable.of_command && variable.references > 0)

@@ -22,7 +22,7 @@ bool may_follow_failure(const Op& op) {
     uses_mapping |= field.object == &object::mapping && id != 0;
   });
   return (op.has(field::queue) || only_waits(op)) && !op.is_invalid() && !uses_mapping &&
-         op[field::event] == 0;
+         op[field::event] == 0 && op.defines(object::command_buffer) == 0;
 }
 
 void expect_only_survival(Model& m, const Op& op, std::size_t first) {

@@ -24,6 +24,7 @@ void run_stage(Model& m, void (*ObjectKind::*stage)(Model&, Handle&)) {
 }  // namespace
 
 void Model::checkpoint() {
+  threads.join(*this);
   memory = 0;  // reading back must not count against the limit
   run_stage(*this, &ObjectKind::settle);
   run_stage(*this, &ObjectKind::read_back);
@@ -38,10 +39,11 @@ void Model::checkpoint() {
   each_by_kind(*this, release_all);
   run_stage(*this, &ObjectKind::after_release);
   for (const Storage& lent : storages) {
-    if (lent.host != 0) emit(step::Free{lent.host});
+    if (lent.host != 0 && !lent.shared) emit(step::Free{lent.host});
   }
   current.resize(1);
   storages.clear();
+  context = {};
   facts = {};
 }
 

@@ -6,8 +6,15 @@ Command::Command(Model& model, const Op& op, cl_command_type type)
     : model_(model),
       op_(op),
       type_(type),
+      recording_(op[field::into] != 0 ? &model.get<Recording>(op.id(field::into)) : nullptr),
       queue_(model.get<Queue>(op.id(field::queue))),
       past_(model.host) {
+  Model::require(
+      recording_ == nullptr
+          ? op[field::after] == 0
+          : op[field::queue] + op[field::event] + op[field::blocking] == 0 && op.events.empty(),
+      "a recorded command has no queue, wait list or event and does not block, and only it has "
+      "`after`");
   Facts& facts = model.facts;
   facts.queue_properties = static_cast<u8>(queue_.properties);
   past_.follow(queue_.last_barrier);
@@ -25,6 +32,9 @@ Command::Command(Model& model, const Op& op, cl_command_type type)
     facts.dependency = std::max(facts.dependency, kind);
   }
   start_gates_ = past_.explicit_gates;
+  Model::require(
+      model.threads.current() == 0 || past_.gates == 0,
+      "in a thread, a command may wait for a user event only below the line that sets it");
 }
 
 void Command::use(const Region& region, bool writing) {
@@ -43,8 +53,12 @@ void Command::use(const Region& region, bool writing) {
   if (buffer.parent != 0) facts.relations |= on_sub_buffer;
   model_.plan.work += std::min(size, buffer.size);
   Access access{buffer.origin, buffer.origin + buffer.size, writing};
-  // Each such access has to be remembered, so there is an end to them.
-  if (!queue_.in_order() && model_.storage(buffer).accesses.size() < max_chains) {
+  // Each access to a part has to be remembered, so there is an end to them.
+  const bool by_parts = model_.storage(buffer).accesses.size() < max_chains;
+  if (by_parts && buffer.sharing == Memory::fine) {
+    access = {offset, region.rect.end(), writing};
+  } else if (by_parts && buffer.sharing == Memory::by_handle && !queue_.in_order() &&
+             recording_ == nullptr) {
     access.shared = buffer.id;
     access.first = offset;
     access.last = region.rect.end();
@@ -63,6 +77,12 @@ void Command::moves(const Memory& memory) {
   uses_[use_count_ - 1].access.shared = 0;
 }
 
+void Command::replays(std::span<const Use> uses, std::span<const Effect> effects) {
+  replayed_uses_ = uses;
+  replayed_effects_ = effects;
+  for (const Effect& effect : effects) model_.plan.work += effect.target.rect.bytes();
+}
+
 void Command::leaves_out_empty_parameters() {
   Model::require(!op_.is_invalid(), "this form of the call is made only if it is valid");
   terse_ = true;
@@ -79,7 +99,9 @@ void Command::runs_at_any_time() {
 void Command::maps(const Region& region, bool writable) {
   use(region, writable);
   const u32 storage = region.memory->storage;
-  uses_[use_count_ - 1] = {storage, {0, model_.storages[storage].size, writable}, true};
+  // Two mappings may be one pointer, so one thread's unmap could end the mapping of another.
+  const bool exclusive = writable || model_.threads.current() != 0;
+  uses_[use_count_ - 1] = {storage, {0, model_.storages[storage].size, exclusive}, true};
 }
 
 Arg Command::blocks(bool blocking) {
@@ -137,17 +159,55 @@ void Command::inject_null(std::span<Arg> args) {
   }
 }
 
+Slot Command::foreign_context() {
+  const Slot context = foreign_.emplace_back(model_.slot(object::context));
+  model_.call(CLSTRESS_API(clCreateContext), {Arg::null, 1, Arg::devices, Arg::null, Arg::null},
+              context);
+  return context;
+}
+
+// Swaps the first object that can be made in another context for such a one, if that is the
+// mistake.
+void Command::inject_foreign(std::span<Arg> args) {
+  if (!op_.is_invalid()) return;
+  for (Arg& arg : args) {
+    const SlotInfo object = model_.plan.slots[arg.kind == Arg::slot ? arg.index : 0];
+    if (object.id == 0 || object.kind->create_in == nullptr) continue;
+    if (!model_.inject(mistake::foreign_buffer)) return;
+    const Slot context = foreign_context();
+    arg.index = foreign_.emplace_back(model_.slot(*object.kind));
+    object.kind->create_in(model_, *model_.find<Handle>(object.id), context, arg.index);
+    return;
+  }
+}
+
 bool Command::enqueue(const Function& function, std::initializer_list<Arg> args, Slot result) {
   std::vector<Arg> all;
   all.reserve(args.size() + 4);
   all.emplace_back(Arg::slot, queue_.slot);
   all.insert(all.end(), args);
   inject_null(all);
+  if (recording_ != nullptr) {
+    model_.facts.relations |= recorded;
+    recording_->record(model_, op_,
+                       {function, std::span(all).subspan(1), std::span(uses_).first(use_count_),
+                        std::span(effects_).first(effect_count_), leeway_});
+    return false;
+  }
+  inject_foreign(all);
 
   std::vector<u64> waits;
   waits.reserve(op_.events.size());
   for (const Id id : op_.events) waits.push_back(model_.find<Event>(id)->slot);
   if (model_.inject(mistake::wait_entry)) waits.push_back(0);
+  if (model_.inject(mistake::foreign_event)) {
+    const Slot context = foreign_context();
+    const Slot event = foreign_.emplace_back(model_.slot(object::event));
+    model_.call(CLSTRESS_API(clCreateUserEvent), {{Arg::slot, context}}, event);
+    model_.call(CLSTRESS_API(clSetUserEventStatus),
+                {{Arg::slot, event}, {CL_COMPLETE, symbols::execution_status}});
+    waits.push_back(event);
+  }
   u64 count = waits.size();
   if (model_.inject(mistake::wait_null)) {
     waits.clear();
@@ -169,6 +229,7 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
                  "an empty command may or may not be enqueued, so it cannot wait for anything");
   if (valid) {
     for (const Use& use : std::span(uses_).first(use_count_)) require_ordered(use);
+    for (const Use& use : replayed_uses_) require_ordered(use);
     stamp_ = next_stamp();
   }
 
@@ -192,11 +253,29 @@ bool Command::enqueue(const Function& function, std::initializer_list<Arg> args,
   } else if (!valid) {
     call.gate = made.of_wait_list ? step::Gate::by_barrier : step::Gate::in_wait_list;
   }
-  if (valid) record(event);
+  for (const Slot slot : std::views::reverse(foreign_)) model_.release(slot);
+  if (valid) submit(event);
   return valid;
 }
 
-void Command::record(Slot event_slot) {
+void Command::claim(Use use) {
+  Access& access = use.access;
+  access.stamp = stamp_;
+  access.queue = queue_.id;
+  access.event = op_.id(field::event);
+  // Whatever is ordered after this access is ordered after those it covers.
+  std::vector<Access>& accesses = model_.storages[use.storage].accesses;
+  std::erase_if(accesses, [&](const Access& earlier) {
+    const bool covered = access.shared == 0 || model_.host.includes(earlier.stamp) ||
+                         (earlier.shared == access.shared && earlier.first >= access.first &&
+                          earlier.last <= access.last);
+    return covered && earlier.begin >= access.begin && earlier.end <= access.end &&
+           (access.writes || !earlier.writes) && past_.includes(earlier.stamp);
+  });
+  accesses.push_back(access);
+}
+
+void Command::submit(Slot event_slot) {
   if (stamp_.chain == model_.chain_lengths.size()) model_.chain_lengths.emplace_back();
   model_.chain_lengths[stamp_.chain] = stamp_.position;
   past_.add(stamp_);
@@ -207,22 +286,9 @@ void Command::record(Slot event_slot) {
   model_.facts.command = true;
 
   const Id event_id = op_.id(field::event);
-  for (Use& use : std::span(uses_).first(use_count_)) {
-    Access& access = use.access;
-    access.stamp = stamp_;
-    access.queue = queue_.id;
-    access.event = event_id;
-    // Whatever is ordered after this access is ordered after those it covers.
-    std::vector<Access>& accesses = model_.storages[use.storage].accesses;
-    std::erase_if(accesses, [&](const Access& earlier) {
-      const bool covered = access.shared == 0 || model_.host.includes(earlier.stamp) ||
-                           (earlier.shared == access.shared && earlier.first >= access.first &&
-                            earlier.last <= access.last);
-      return covered && earlier.begin >= access.begin && earlier.end <= access.end &&
-             (access.writes || !earlier.writes) && past_.includes(earlier.stamp);
-    });
-    accesses.push_back(access);
-  }
+  for (const Use& use : std::span(uses_).first(use_count_)) claim(use);
+  for (const Use& use : replayed_uses_) claim(use);
+  for (const Effect& effect : replayed_effects_) effect.apply(model_);
   for (const Effect& effect : std::span(effects_).first(effect_count_)) effect.apply(model_);
   if (past_.gates != 0) {
     model_.held.push_back(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/effect.hpp"
+#include "core/model/recording.hpp"
 
 namespace clstress {
 
@@ -19,6 +19,8 @@ class Command {
   void maps(const Region& region, bool writable);
   // Adds an effect on what has been declared already.
   void also(const Effect& effect) { effects_.at(effect_count_++) = effect; }
+  // It does all that the commands of a command buffer would, which must outlast it.
+  void replays(std::span<const Use> uses, std::span<const Effect> effects);
   // Returns the call's blocking argument.
   Arg blocks(bool blocking);
   // Requires that neither this command nor any other waits for an unset user event.
@@ -33,8 +35,8 @@ class Command {
   // It completes after all earlier commands of its queue, but may start before them.
   void waits_for_queue() { past_.follow(queue_.everything); }
 
-  // `args` are those between the queue and the wait list. Returns whether the call is valid; only
-  // then does it have an effect.
+  // `args` are those between the queue and the wait list. Returns whether the command now has its
+  // effect, which one that is invalid or only recorded has not.
   bool enqueue(const Function& function, std::initializer_list<Arg> args, Slot result = 0);
 
   [[nodiscard]] Stamp stamp() const { return stamp_; }
@@ -42,21 +44,19 @@ class Command {
   [[nodiscard]] Queue& queue() const { return queue_; }
 
  private:
-  struct Use {
-    u32 storage;
-    Access access;
-    bool mapping;
-  };
-
   void use(const Region& region, bool writing);
   void require_ordered(const Use& use);
   Stamp next_stamp() const;
   void inject_null(std::span<Arg> args);
-  void record(Slot event);
+  Slot foreign_context();
+  void inject_foreign(std::span<Arg> args);
+  void claim(Use use);
+  void submit(Slot event);
 
   Model& model_;
   const Op& op_;
   cl_command_type type_;
+  Recording* recording_;  // null if it is enqueued
   Queue& queue_;
   Past past_;
   u64 direct_gates_ = 0;
@@ -68,6 +68,9 @@ class Command {
   std::size_t use_count_ = 0;
   std::array<Effect, 2> effects_;
   std::size_t effect_count_ = 0;
+  std::span<const Use> replayed_uses_;
+  std::span<const Effect> replayed_effects_;
+  std::vector<Slot> foreign_;  // another context and what is made in it, for this call alone
 };
 
 // Notes how two memory objects of one command are related.

@@ -36,7 +36,8 @@ void HostTransfer::use_mapping(const Op& op) {
   mapping_ = &model_.get<Mapping>(op.id(field::via));
   array_ = mapping_->slot;
   start_ = op[field::skew];
-  Model::require(mapping_->pitches.row == 0, "via needs a mapping of a buffer");
+  Model::require(mapping_->pitches.row == 0 && !model_.storage(model_.memory_of(*mapping_)).shared,
+                 "via needs a mapping of a buffer that is not over SVM");
   Model::require(!op.is_invalid() && model_.flawless() && !op.as<bool>(field::read_only_pages),
                  "via goes with neither an invalid call nor read-only-pages");
   Model::require(
@@ -81,7 +82,7 @@ void HostTransfer::enqueue(const Function& function, std::initializer_list<Arg> 
   }
   if (mapping_ != nullptr) {
     for (Piece& piece : pieces) piece.begin += mapping_->offset;
-    model_.write(*model_.find<Memory>(mapping_->memory), std::move(pieces));
+    model_.write(model_.memory_of(*mapping_), std::move(pieces));
   }
   if (direction_ == write && blocking_) {
     if (pending.host != 0) model_.emit(step::Free{array_});

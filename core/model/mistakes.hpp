@@ -40,13 +40,19 @@ inline constexpr Mistake wait_null = in_wait_list(
     harmless("wait-null", CL_INVALID_EVENT_WAIT_LIST, "a NULL wait list with a count"));
 inline constexpr Mistake wait_entry = in_wait_list(
     dangerous("wait-entry", CL_INVALID_EVENT_WAIT_LIST, "a NULL event in a wait list"));
+inline constexpr Mistake foreign_event = in_wait_list(
+    dangerous("foreign-event", CL_INVALID_CONTEXT, "an event of another context in a wait list"));
+inline constexpr Mistake foreign_buffer =
+    dangerous("foreign-buffer", CL_INVALID_CONTEXT, "a buffer of another context");
 
 }  // namespace mistake
 
 inline constexpr std::array common_mistakes{
-    &mistake::none,        &mistake::range,       &mistake::wrap,         &mistake::empty,
-    &mistake::zero_extent, &mistake::row_pitch,   &mistake::slice_pitch,  &mistake::host_access,
-    &mistake::flags,       &mistake::null_buffer, &mistake::null_pointer, &mistake::wait_count,
-    &mistake::wait_null,   &mistake::wait_entry};
+    &mistake::none,          &mistake::range,        &mistake::wrap,
+    &mistake::empty,         &mistake::zero_extent,  &mistake::row_pitch,
+    &mistake::slice_pitch,   &mistake::host_access,  &mistake::flags,
+    &mistake::null_buffer,   &mistake::null_pointer, &mistake::wait_count,
+    &mistake::wait_null,     &mistake::wait_entry,   &mistake::foreign_event,
+    &mistake::foreign_buffer};
 
 }  // namespace clstress

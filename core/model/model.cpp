@@ -56,6 +56,7 @@ void Model::apply(const Op& op) {
   begin(op.mistake());
 
   const auto before = std::tuple(plan.steps.size(), plan.slots.size(), plan.work);
+  threads.enter(*this, op);
   try {
     op.kind->lower(*this, op);
   } catch (const Illegal&) {
@@ -63,8 +64,10 @@ void Model::apply(const Op& op) {
     plan.steps.erase(plan.steps.begin() + steps, plan.steps.end());
     plan.slots.resize(slots);
     plan.work = work;
+    threads.leave(*this, {});
     throw;
   }
+  threads.leave(*this, std::span(plan.steps).subspan(std::get<0>(before)));
   if (after_failure) expect_only_survival(*this, op, std::get<0>(before));
   keep_needs();
   plan.facts.push_back(facts);
@@ -161,7 +164,8 @@ Arg Model::record(const Layout& layout, std::initializer_list<u64> words) {
 
 void Model::release(Handle& object) {
   const bool last = object.references == 1;
-  require(!last || object.pinned == 0, "it releases an object that another was created from");
+  require(!last || object.pinned == 0,
+          "it releases an object that another was created from, or that a command buffer uses");
   if (object.kind->before_release != nullptr) object.kind->before_release(*this, object);
   release(object.slot);
   --object.references;

@@ -6,7 +6,7 @@
 
 #include "core/case/case.hpp"
 #include "core/model/mistakes.hpp"
-#include "core/model/objects.hpp"
+#include "core/model/threads.hpp"
 #include "core/plan/capabilities.hpp"
 
 namespace clstress {
@@ -31,7 +31,7 @@ struct Illegal {
 
 // Follows a case operation by operation, without a driver, and builds its plan. The data members
 // are for the operations in core/api, which must finish all checks before they change any.
-class Model {
+class Model : public HostState {
  public:
   // With a device, it takes no liberty that the device does not allow: see rely_on().
   explicit Model(const DeviceInfo* device = nullptr);
@@ -104,6 +104,7 @@ class Model {
     object->kind = &T::object_kind;
     object->id = id;
     object->slot = slot;
+    object->thread = threads.current();
     if (id != 0) by_id_[id] = object.get();
     current.push_back(object.get());
     return static_cast<T&>(*objects_.emplace_back(std::move(object)));
@@ -126,6 +127,10 @@ class Model {
     }
   }
   Storage& storage(const Memory& object) { return storages[object.storage]; }
+  // It may be shared virtual memory, which no other way of asking for Memory gives.
+  Memory& memory_of(const Mapping& mapping) {
+    return static_cast<Memory&>(*by_id_[mapping.memory]);
+  }
   // Makes `object` the whole of a new allocation.
   void add_storage(Memory& object, Storage storage);
   // Makes `object` a window on the allocation of `parent`.
@@ -140,7 +145,8 @@ class Model {
   Slot slot(const ObjectKind& kind, Id id = 0);
   template <typename Action>
   void emit(const Action& action) {
-    plan.steps.push_back({action, static_cast<u32>(plan.facts.size())});
+    plan.steps.push_back(
+        {action, static_cast<u32>(plan.facts.size()), false, false, threads.current()});
   }
   // The result is valid until the next step is added.
   step::Call& call(const Function& function, std::span<const Arg> args, Slot result = 0,
@@ -177,13 +183,6 @@ class Model {
                            u64 offset);
 
   // The host's side of ordering.
-  struct Pending {
-    Stamp stamp;
-    std::optional<step::Expect> expect;
-    Slot host;       // to free, if any
-    u64 size;        // of that memory
-    Id mapping = 0;  // it is dropped if that ends first
-  };
   void defer(const Pending& transfer) {
     pending.push_back(transfer);
     pending_memory += transfer.size;
@@ -207,14 +206,16 @@ class Model {
   Facts facts;                   // of the operation in hand
   std::vector<Handle*> current;  // the objects since the last checkpoint, oldest first
   std::vector<Storage> storages;
-  Past host;
-  // What blocking writes have completed. Before OpenCL 3.0 they promised only to capture the
-  // source.
-  Past written;
+  Threads threads;
+  // Of a context that the case has made for itself.
+  struct OwnContext {
+    bool released_first = false;
+    Slot second_device = 0;
+    bool of_sub_devices = false;
+  } context;
   bool counts_on_blocking_writes = true;
   u32 commands = 0;
   std::vector<u32> chain_lengths;
-  std::vector<Pending> pending;
   struct Held {
     Id queue;
     Id event;

@@ -17,13 +17,11 @@ struct Handle {
   u32 references = 1;
   Id pins = 0;  // an object that the case may not release before this one
   u32 pinned = 0;
+  u8 thread = 0;  // that has created it, until the next join
 };
 
-struct Queue : Handle {
-  static constexpr const ObjectKind& object_kind = object::queue;
-
-  cl_command_queue_properties properties = 0;
-  bool has_property_list = false;
+// What a thread knows of the commands in a queue.
+struct QueueState {
   Past everything{};
   Past last_barrier{};
   u32 chain = 0;               // of its last command
@@ -32,6 +30,14 @@ struct Queue : Handle {
   u32 flushed = 0;
   u32 finished = 0;
   std::vector<Id> unfinished_events{};
+};
+
+struct Queue : Handle, QueueState {
+  static constexpr const ObjectKind& object_kind = object::queue;
+
+  cl_command_queue_properties properties = 0;
+  bool has_property_list = false;
+  Slot device = 0;       // if it is not the first of its context
   Slot last_marker = 0;  // of a queue released with work in it: how to wait for that
 
   [[nodiscard]] bool in_order() const {
@@ -44,6 +50,11 @@ struct Queue : Handle {
 struct Memory : Handle {
   static constexpr const ObjectKind& object_kind = object::memory;
 
+  // Shared virtual memory is such a window too, but is reached by a pointer and not by a handle.
+  // Unordered commands may share it only if it is fine-grained, and they keep to their own bytes.
+  enum Sharing : u8 { by_handle, coarse, fine };
+
+  Sharing sharing = by_handle;
   u32 storage = 0;
   Id parent = 0;
   u64 origin = 0;
@@ -89,6 +100,7 @@ struct Storage {
   std::vector<Access> accesses{};
   std::vector<Id> mappings{};
   bool compared = false;  // all of it has been read back since it last changed
+  bool shared = false;    // `host` is shared virtual memory, which its own object frees
 };
 
 struct Callback {

@@ -16,7 +16,7 @@ struct Cell {
 
 // The commands on memory, which are the ones that have all five coordinates.
 std::span<const OpKind* const> operations();
-inline constexpr std::size_t max_operations = 32;
+inline constexpr std::size_t max_operations = 40;
 inline constexpr std::size_t cells_per_operation =
     alloc_count * size_names.size() * alignment_names.size() * dependency_names.size();
 inline constexpr std::size_t cell_count = max_operations * cells_per_operation;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <format>
+#include <ranges>
 
 #include "core/schema/joined.hpp"
 
@@ -71,12 +72,22 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
     case Arg::slot_out:
       return '&' + slot_names[arg.index];
     case Arg::slots:
+    case Arg::numbers:
     case Arg::sizes: {
       std::vector<std::string> items;
       for (const u64 word : plan.words_of(arg))
-        items.push_back(arg.kind == Arg::slots ? slot_names[word] : spell_number(word));
-      return std::format("{}({})", arg.kind == Arg::slots ? "HANDLES" : "SIZES",
+        items.push_back(arg.kind == Arg::sizes ? spell_number(word) : slot_names[word]);
+      return std::format("{}({})",
+                         arg.kind == Arg::slots     ? "HANDLES"
+                         : arg.kind == Arg::numbers ? "NUMBERS"
+                                                    : "SIZES",
                          joined(items, ", "));
+    }
+    case Arg::pointers: {
+      std::vector<std::string> items;
+      for (const auto pair : plan.words_of(arg) | std::views::chunk(2))
+        items.push_back(spell(plan, slot_names, {Arg::slot, static_cast<Slot>(pair[0]), pair[1]}));
+      return std::format("HANDLES({})", joined(items, ", "));
     }
     case Arg::bytes:
       return std::format("BYTES({}, {})", arg.value, spell(plan.pieces[arg.index].content));

@@ -69,6 +69,8 @@ struct Arg {
     slot,      // the slot's value, plus `value` bytes
     slot_out,  // where the call stores the slot's value
     slots,     // an array of slot values
+    pointers,  // the same, with two words for each: the slot, and bytes to add
+    numbers,   // an array of the values of slots that hold a cl_uint
     sizes,     // an array of size_t
     bytes,     // the bytes of a piece
     record,    // a struct, with one word for each member of its layout
@@ -190,22 +192,40 @@ struct Enter {
 // Releases the kernels that have been built in the context in use. If that is the worker's, its
 // main queue and the context go too.
 struct Leave {};
+// From here on this is the device that calls and checks name. With none, the one that was chosen.
+struct UseDevice {
+  Slot device = 0;
+};
+// The steps from `first` up to here belong to threads. These start together, and run to their ends.
+struct Join {
+  u32 first;
+};
 
 }  // namespace step
 
 struct Step {
   std::variant<step::Call, step::Check, step::ReleaseIfCreated, step::GetKernel, step::Allocate,
                step::Protect, step::Free, step::Lend, step::Store, step::Expect,
-               step::AwaitCallback, step::Pause, step::Urge, step::Hold, step::Enter, step::Leave>
+               step::AwaitCallback, step::Pause, step::Urge, step::Hold, step::Enter, step::Leave,
+               step::UseDevice, step::Join>
       action;
   u32 op;                 // the number of operations stands for the checks at the end
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
   bool builds = false;    // it may run a compiler, and so take much longer
+  u8 thread = 0;
 };
 
 // How an operation stands to others, which its own fields do not show.
-enum Relation : u8 { on_sub_buffer = 1, same_buffer = 2, siblings = 4, across_queues = 8 };
-inline constexpr auto relation_names = words("sub", "same-buffer", "siblings", "across-queues");
+enum Relation : u8 {
+  on_sub_buffer = 1,
+  same_buffer = 2,
+  siblings = 4,
+  across_queues = 8,
+  recorded = 16,
+  threaded = 32
+};
+inline constexpr auto relation_names =
+    words("sub", "same-buffer", "siblings", "across-queues", "recorded", "threaded");
 
 enum class Dependency : u8 { none, in_order, event, other_queue, user_event };
 inline constexpr auto dependency_names =
@@ -257,6 +277,10 @@ struct Plan {
   }
   [[nodiscard]] std::span<const u64> words_of(const Arg& arg) const {
     return std::span(words).subspan(arg.index, arg.value);
+  }
+  [[nodiscard]] std::span<const Step> steps_of(const step::Join& join) const {
+    const auto first = steps.begin() + join.first;
+    return {first, std::ranges::find(first, steps.end(), 0, &Step::thread)};
   }
   [[nodiscard]] std::span<const Piece> pieces_of(const step::Expect& expect) const {
     return std::span(pieces).subspan(expect.pieces.first, expect.pieces.count);

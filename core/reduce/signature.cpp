@@ -58,7 +58,7 @@ std::string op_traits(const Op& op, const Facts& facts, bool of_data, bool with_
     if (field.type == FieldType::events && op.events.size() > 1) {
       text += std::format(".events={}", op.events.size());
     }
-    if (value == field.simplest || &field == &field::style) return;
+    if (value == field.simplest || &field == &field::style || &field == &field::thread) return;
     if (field.type == FieldType::choice) {
       text += std::format(".{}", field.name);
       if (field.choices.data() != no_yes.data()) text += std::format("={}", field.choices[value]);

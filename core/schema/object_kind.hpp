@@ -21,10 +21,14 @@ struct ObjectKind {
   const ObjectKind* base = nullptr;  // a field that asks for that kind takes this one too
   u64 initial = 0;                   // of a slot, until a call stores into it
 
+  bool stays_in_its_thread = false;  // no other may use it, even if it is from before the fork
+
   const Function* retain = nullptr;
   const Function* release = nullptr;
   // Refuses a release that would leave the result open, and adds whatever must come before it.
   void (*before_release)(Model&, Handle&) = nullptr;
+  // Creates one like it in another context, for a call that must refuse that.
+  void (*create_in)(Model&, const Handle& like, u32 context_slot, u32 result_slot) = nullptr;
   // Lowers a `query` operation.
   void (*query)(Model&, const Op&, Handle&) = nullptr;
 
@@ -56,7 +60,7 @@ class Numbering {
 
 // The kinds that the core itself works with. Their families define them.
 namespace object {
-extern const ObjectKind queue, event, memory, mapping;
+extern const ObjectKind queue, event, memory, mapping, context, command_buffer;
 }
 
 }  // namespace clstress

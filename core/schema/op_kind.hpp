@@ -24,8 +24,8 @@ enum class Standing : u8 {
   implied,  // every case ends as if it had one
 };
 
-// The rows of the reach map are the commands on memory.
-enum class Reach : u8 { none, ranges, whole_objects };
+// The rows of the reach map are the commands on memory. Pointers have no allocation flags.
+enum class Reach : u8 { none, ranges, whole_objects, pointers };
 
 // Everything that defines an operation. Kinds are compared by address.
 struct OpKind {
@@ -49,6 +49,7 @@ struct OpKind {
   bool stands_in = false;  // the reducer tries it in place of any command of a higher rank
   Standing standing = Standing::telling;
   Reach reach = Reach::none;
+  bool joins_threads = false;
 
   [[nodiscard]] constexpr int position(const Field& field) const {
     for (std::size_t i = 0; i < fields.size(); ++i) {

@@ -6,7 +6,10 @@
 #include <cstring>
 #include <set>
 
+#include "core/api/command_buffer/command_buffer.hpp"
+#include "core/api/context/context.hpp"
 #include "core/api/kernel/kernel.hpp"
+#include "core/api/svm/svm.hpp"
 #include "core/case/text.hpp"
 #include "core/model/rect.hpp"
 #include "core/reduce/trigger.hpp"
@@ -24,6 +27,14 @@ DeviceInfo capable_device() {
   device.set(capability::max_allocation, 8 * GiB);
   device.set(capability::non_uniform, 1);
   device.set(capability::device_enqueue, 1);
+  device.set(capability::recording_revision, 100);
+  for (const Capability& grain : capability::svm) device.set(grain, 1);
+  for (const Capability* one :
+       {&capability::command_buffers, &capability::unordered_recording,
+        &capability::pending_enqueues, &capability::mutable_dispatch,
+        &capability::mutable_arguments, &capability::mutable_global_size, &capability::two_devices,
+        &capability::twin_device, &capability::partitions_equally})
+    device.set(*one, 1);
   return device;
 }
 

@@ -109,6 +109,13 @@ extern const Capability base_alignment;  // in bytes
 extern const Capability wide_patterns;   // of 128 bytes
 }  // namespace capability
 
+namespace need {
+inline constexpr Requirement refused_allocation{&capability::max_allocation, Requirement::below,
+                                                within_limits};
+inline constexpr Requirement widest_type{&capability::wide_patterns, Requirement::at_least,
+                                         "with no 64-bit types, it has no type of 128 bytes"};
+}  // namespace need
+
 // When a case ends, a buffer up to this size is read whole. Of a larger one only the known bytes
 // are, so that offsets past 4 GiB are cheap to test.
 inline constexpr u64 largest_whole_read = 64 * MiB;

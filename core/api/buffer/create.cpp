@@ -4,8 +4,6 @@
 namespace clstress {
 namespace {
 
-constexpr Requirement refused_allocation{&capability::max_allocation, Requirement::below,
-                                         within_limits};
 constexpr Requirement aligned_origin{&capability::base_alignment, Requirement::divides,
                                      "a sub-buffer origin is off its alignment"};
 constexpr Requirement refused_origin{&capability::base_alignment, Requirement::does_not_divide,
@@ -17,7 +15,7 @@ void lower_buffer(Model& m, const Op& op) {
   m.flaw(mistake::zero_size, size == 0);
   if (m.inject(mistake::too_large)) {
     Model::require(!allocation.has_host_data(), "invalid=too-large works without a host pointer");
-    m.need(refused_allocation, size);
+    m.need(need::refused_allocation, size);
   } else {
     m.require_memory(size);
     m.need(need::allocation, size);
@@ -88,10 +86,10 @@ void lower_sub_buffer(Model& m, const Op& op) {
 
 constexpr auto buffer_fields =
     field_list(field::new_buffer, field::size, field::alloc, field::access, field::host,
-               field::skew, field::style, field::seed, field::invalid);
+               field::skew, field::style, field::seed, field::invalid, field::thread);
 constexpr auto sub_buffer_fields =
     field_list(field::new_buffer, field::parent, field::offset, field::size, field::access,
-               field::host, field::invalid);
+               field::host, field::invalid, field::thread);
 
 }  // namespace
 

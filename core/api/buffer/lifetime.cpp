@@ -60,6 +60,11 @@ void lower_on_destroy(Model& m, const Op& op) {
   if (m.flawless()) memory.destructors.push_back(record);
 }
 
+void create_buffer_in(Model& m, const Handle& like, Slot context, Slot result) {
+  m.call(CLSTRESS_API(clCreateBuffer),
+         {{Arg::slot, context}, 0, static_cast<const Buffer&>(like).size, Arg::null}, result);
+}
+
 constexpr auto on_destroy_fields = field_list(field::memory, field::invalid);
 
 }  // namespace
@@ -156,6 +161,7 @@ constinit const ObjectKind object::buffer{.name = "buffer",
                                           .retain = &CLSTRESS_API(clRetainMemObject),
                                           .release = &CLSTRESS_API(clReleaseMemObject),
                                           .before_release = before_memory_release,
+                                          .create_in = create_buffer_in,
                                           .query = query_buffer,
                                           .read_back = compare_buffer,
                                           .after_release = after_memory_release};

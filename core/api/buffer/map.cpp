@@ -54,9 +54,10 @@ void lower_map(Model& m, const Op& op) {
 }
 
 void lower_unmap(Model& m, const Op& op) {
-  Command command(m, op, CL_COMMAND_UNMAP_MEM_OBJECT);
   Mapping& mapping = m.get<Mapping>(op.id(field::mapping));
-  const Memory& buffer = m.get<Memory>(mapping.memory);
+  const Memory& buffer = m.memory_of(mapping);
+  const bool of_svm = buffer.sharing != Memory::by_handle;
+  Command command(m, op, of_svm ? CL_COMMAND_SVM_UNMAP : CL_COMMAND_UNMAP_MEM_OBJECT);
   Storage& storage = m.storage(buffer);
   const bool stores = mapping.writable() && !op.as<bool>(field::untouched);
   const u64 front = op[field::skip_front];
@@ -76,7 +77,7 @@ void lower_unmap(Model& m, const Op& op) {
   }
   command.maps({&buffer, mapping.rect}, mapping.writable());
 
-  const bool foreign = m.inject(mistake::foreign_pointer);
+  const bool foreign = !of_svm && m.inject(mistake::foreign_pointer);
   const Slot pointer = foreign ? m.allocate(mapping.size, 0) : mapping.slot;
   Rect stored = mapping.rect;
   stored.origin[0] += front;
@@ -93,8 +94,13 @@ void lower_unmap(Model& m, const Op& op) {
                        stored.rows() > 1 ? mapping.pitches : Pitches{}});
     command.also(Effect::store({&buffer, stored}, data_of(op)));
   }
-  if (!command.enqueue(CLSTRESS_API(clEnqueueUnmapMemObject),
-                       {{Arg::slot, buffer.slot}, {Arg::slot, pointer}})) {
+  // Nor was it mapped from a buffer of another context.
+  if (&op.mistake() == &mistake::foreign_buffer)
+    command.tolerate(Leeway::of(Leeway::right, CL_INVALID_VALUE));
+  if (!(of_svm ? command.enqueue(CLSTRESS_API(clEnqueueSVMUnmap),
+                                 {{Arg::slot, m.inject(mistake::null_pointer) ? 0 : pointer}})
+               : command.enqueue(CLSTRESS_API(clEnqueueUnmapMemObject),
+                                 {{Arg::slot, buffer.slot}, {Arg::slot, pointer}}))) {
     if (foreign) m.emit(step::Free{pointer});
     return;
   }
@@ -112,10 +118,12 @@ void close_mapping(Model& m, Handle& mapping) {
   m.perform(op::unmap, {{field::mapping, mapping.id}, {field::untouched, true}});
 }
 
-constexpr auto map_fields = command_fields(field::new_mapping, field::buffer, field::offset,
-                                           field::size, field::mode, field::blocking);
-constexpr auto unmap_fields = command_fields(field::mapping, field::untouched, field::skip_front,
-                                             field::skip_back, field::style, field::seed);
+constexpr auto map_fields =
+    command_fields(field::new_mapping, field::buffer, field::offset, field::size, field::mode,
+                   field::blocking, field::thread);
+constexpr auto unmap_fields =
+    command_fields(field::mapping, field::untouched, field::skip_front, field::skip_back,
+                   field::style, field::seed, field::thread);
 
 }  // namespace
 
@@ -155,8 +163,11 @@ void open_mapping(Model& m, const Op& op, const Command& command, Slot pointer,
   if (op.as<bool>(field::blocking)) m.observe(command.past());
 }
 
-constinit const ObjectKind object::mapping{
-    .name = "mapping", .c_type = "unsigned char *", .prefix = "m", .settle = close_mapping};
+constinit const ObjectKind object::mapping{.name = "mapping",
+                                           .c_type = "unsigned char *",
+                                           .prefix = "m",
+                                           .stays_in_its_thread = true,
+                                           .settle = close_mapping};
 
 constinit const OpKind op::map = checked({.name = "map",
                                           .rank = 1500,

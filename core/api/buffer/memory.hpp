@@ -34,6 +34,10 @@ class Allocation {
   u64 size_ = 0;
 };
 
+// Notes what is wrong with the pattern of a fill, and returns its bytes.
+Content judge_pattern(Model& m, const Op& op);
+u64 pattern_size(const Op& op);
+
 // Declares a map command, from its `mode` field. Returns the flags for the call.
 Arg declare_map(Model& m, const Op& op, Command& command, const Region& region);
 // After a valid one. The host looks at the mapping as soon as it knows the map to be complete.

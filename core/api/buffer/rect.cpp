@@ -122,10 +122,11 @@ constexpr auto rect_fields(const Fields&... own) {
 
 constexpr auto write_rect_fields =
     rect_fields(field::buffer, field::blocking, field::skew, field::style, field::seed, field::via,
-                field::read_only_pages);
+                field::read_only_pages, field::thread);
 constexpr auto read_rect_fields =
-    rect_fields(field::buffer, field::blocking, field::skew, field::via);
-constexpr auto copy_rect_fields = rect_fields(field::src, field::dst);
+    rect_fields(field::buffer, field::blocking, field::skew, field::via, field::thread);
+constexpr auto copy_rect_fields =
+    rect_fields(field::src, field::dst, field::into, field::after, field::thread);
 
 }  // namespace
 

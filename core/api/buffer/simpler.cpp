@@ -30,6 +30,7 @@ bool attempt_on_new_buffers(Reduction& reducer, std::size_t index, Op command) {
   Id id = highest_id(c);
   for (const Operand& operand : {command.kind->target, command.kind->source}) {
     if (operand.object == nullptr) continue;
+    if (operand.object->object != &object::buffer) return false;
     command.set(*operand.object, ++id).set(*operand.offset, 0);
     c.ops.insert(c.ops.begin(), Op(op::buffer, {{field::new_buffer, id}}));
     ++index;
@@ -37,6 +38,16 @@ bool attempt_on_new_buffers(Reduction& reducer, std::size_t index, Op command) {
   command.set(*command.kind->size, 1).set_if_present(command.kind->element, 0);
   c.ops[index] = std::move(command);
   return reducer.attempt(std::move(c));
+}
+
+// The failure may need two commands to be alike, whatever they are.
+bool attempt_for_all_alike(Reduction& reducer, const OpKind& from, const OpKind& to) {
+  return std::ranges::count(reducer.best().ops, &from, &Op::kind) > 1 &&
+         reducer.attempt_edit([&](Case& c) {
+           for (u64 seed = c.ops.size(); Op& op : c.ops) {
+             if (op.is(from)) op = recast(op, to).set_if_present(&field::seed, seed++);
+           }
+         });
 }
 
 void try_simpler_command(Reduction& reducer, std::size_t index) {
@@ -52,6 +63,7 @@ void try_simpler_command(Reduction& reducer, std::size_t index) {
     }
     if (attempt_settled(reducer, index, std::move(c))) return;
     if (kind->size != nullptr && attempt_on_new_buffers(reducer, index, recast(op, *kind))) return;
+    if (attempt_for_all_alike(reducer, *op.kind, *kind)) return;
   }
   if (!op.as<bool>(field::blocking)) return;
   Case c = reducer.best();

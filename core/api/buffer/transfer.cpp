@@ -1,14 +1,11 @@
 // Read, write, copy, fill and migrate.
 #include <bit>
 
-#include "core/api/buffer/buffer.hpp"
+#include "core/api/buffer/memory.hpp"
 #include "core/model/host_transfer.hpp"
 
 namespace clstress {
 namespace {
-
-constexpr Requirement widest_pattern{&capability::wide_patterns, Requirement::at_least,
-                                     "with no 64-bit types, it has no pattern of 128 bytes"};
 
 void lower_transfer(Model& m, const Op& op, cl_command_type type, const Function& function,
                     HostTransfer::Direction direction) {
@@ -70,17 +67,11 @@ void lower_fill(Model& m, const Op& op) {
   const u64 size = op[field::size];
   const u64 pattern = op[field::pattern];
   m.flaw_if_outside(buffer, offset, size);
-  m.flaw(mistake::empty, size == 0);
-  m.flaw(mistake::pattern_size, !std::has_single_bit(pattern) || pattern > 128);
-  m.flaw(mistake::alignment, pattern != 0 && (offset % pattern != 0 || size % pattern != 0));
-  if (pattern == 128) m.need(widest_pattern);
-  const Content content = pattern_of(op, pattern);
+  const Content content = judge_pattern(m, op);
   command.does(Effect::store(Region::line(buffer, offset, size), content));
   command.enqueue(CLSTRESS_API(clEnqueueFillBuffer),
                   {{Arg::slot, buffer.slot}, m.bytes(content, op.unit()), pattern, offset, size});
 }
-
-u64 pattern_size(const Op& op) { return std::max<u64>(op[field::pattern], 1); }
 
 void lower_migrate(Model& m, const Op& op) {
   Command command(m, op, CL_COMMAND_MIGRATE_MEM_OBJECTS);
@@ -115,16 +106,31 @@ void lower_migrate(Model& m, const Op& op) {
 
 constexpr auto write_fields =
     command_fields(field::buffer, field::offset, field::size, field::blocking, field::skew,
-                   field::style, field::seed, field::via, field::read_only_pages);
-constexpr auto read_fields = command_fields(field::buffer, field::offset, field::size,
-                                            field::blocking, field::skew, field::via);
+                   field::style, field::seed, field::via, field::read_only_pages, field::thread);
+constexpr auto read_fields =
+    command_fields(field::buffer, field::offset, field::size, field::blocking, field::skew,
+                   field::via, field::thread);
 constexpr auto copy_fields =
-    command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size);
-constexpr auto fill_fields = command_fields(field::buffer, field::offset, field::size,
-                                            field::pattern, field::style, field::seed);
-constexpr auto migrate_fields = command_fields(field::memory, field::also, field::to);
+    recordable_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size);
+constexpr auto fill_fields = recordable_fields(field::buffer, field::offset, field::size,
+                                               field::pattern, field::style, field::seed);
+constexpr auto migrate_fields =
+    command_fields(field::memory, field::also, field::to, field::thread);
 
 }  // namespace
+
+Content judge_pattern(Model& m, const Op& op) {
+  const u64 size = op[field::size];
+  const u64 pattern = op[field::pattern];
+  m.flaw(mistake::empty, size == 0);
+  m.flaw(mistake::pattern_size, !std::has_single_bit(pattern) || pattern > 128);
+  m.flaw(mistake::alignment,
+         pattern != 0 && (op[field::offset] % pattern != 0 || size % pattern != 0));
+  if (pattern == 128) m.need(need::widest_type);
+  return pattern_of(op, pattern);
+}
+
+u64 pattern_size(const Op& op) { return std::max<u64>(op[field::pattern], 1); }
 
 constinit const OpKind op::fill = checked({.name = "fill",
                                            .rank = 1000,

@@ -2,7 +2,7 @@
 
 #include "core/plan/checks.hpp"
 
-// The properties and queries of contexts, and the growth of the heap.
+// The devices, properties and queries of contexts, and the growth of the heap.
 // NOLINTBEGIN(modernize-*)
 namespace clstress::c {
 /*== is_sole_device ==*/
@@ -11,6 +11,96 @@ static inline int is_sole_device(void) {
   cl_uint count = 0;
   clGetDeviceIDs((cl_platform_id)limit(CL_DEVICE_PLATFORM, 0), CL_DEVICE_TYPE_ALL, 0, NULL, &count);
   return count == 1 && !(limit(CL_DEVICE_TYPE, 0) & CL_DEVICE_TYPE_CUSTOM);
+}
+/*== find_twin ==*/
+
+/* Another CPU of the same platform and name, or NULL. No other kind of device is ever taken. */
+static inline cl_device_id find_twin(void) {
+  cl_device_id all[64];
+  cl_uint count = 0;
+  char own[1024] = "", name[1024] = "";
+  clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof own, own, NULL);
+  clGetDeviceIDs((cl_platform_id)limit(CL_DEVICE_PLATFORM, 0), CL_DEVICE_TYPE_CPU, 64, all, &count);
+  for (cl_uint i = 0; on_cpu() && i < count && i < 64; ++i) {
+    clGetDeviceInfo(all[i], CL_DEVICE_NAME, sizeof name, name, NULL);
+    if (all[i] != device && strcmp(name, own) == 0) return all[i];
+  }
+  return NULL;
+}
+/*== take_twins ==*/
+
+static inline void take_twins(cl_device_id* first, cl_device_id* second) {
+  *first = device;
+  *second = find_twin();
+}
+/*== partitions ==*/
+
+/* Whether the device can be split in two or more in this way. */
+static inline int partitions(cl_ulong scheme) {
+  const cl_ulong units = limit(CL_DEVICE_MAX_COMPUTE_UNITS, 0);
+  if (units < 2 || limit(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, 0) < units / (units / 2)) return 0;
+  for (int i = 0; i < 16; ++i) {
+    if (limit(CL_DEVICE_PARTITION_PROPERTIES, i) == scheme) return 1;
+  }
+  return 0;
+}
+/*== expect_device_answer ==*/
+
+static inline void expect_device_answer(cl_device_id asked, cl_device_info query, const char* name,
+                                        cl_ulong expected) {
+  cl_ulong words[16] = {0};
+  CHECK(clGetDeviceInfo(asked, query, sizeof words, words, NULL));
+  if (words[0] == expected) return;
+  wrong(text("wrong-status:%s", name), text("%s of a sub-device", name),
+        text("%#llx", (unsigned long long)expected), text("%#llx", (unsigned long long)words[0]),
+        "Partitioning a Device: a sub-device has the units that were asked for, and knows its "
+        "parent");
+}
+/*== split_device ==*/
+
+/* Into halves, or by counts into one compute unit and the rest. */
+static inline void split_device(int by_counts, cl_device_id* first, cl_device_id* second) {
+  const cl_device_partition_property units =
+      (cl_device_partition_property)limit(CL_DEVICE_MAX_COMPUTE_UNITS, 0);
+  const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, units / 2, 0};
+  const cl_device_partition_property counted[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, units - 1,
+                                                  CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  const cl_device_partition_property* scheme = by_counts ? counted : equally;
+  const cl_uint wanted = by_counts ? 2 : (cl_uint)(units / (units / 2));
+  cl_device_id parts[3];
+  cl_uint count = 0;
+  const cl_int result = clCreateSubDevices(device, scheme, wanted, parts, &count);
+  if (result == CL_DEVICE_PARTITION_FAILED) skip("the device could not be partitioned");
+  check_status("clCreateSubDevices", result);
+  if (count != wanted) {
+    wrong("wrong-status:sub-device-count", "the number of sub-devices", text("%u", wanted),
+          text("%u", count), "Partitioning a Device: as many are made as the scheme says");
+  }
+  for (cl_uint i = 0; i < count; ++i) {
+    expect_device_answer(parts[i], CL_DEVICE_PARENT_DEVICE, "CL_DEVICE_PARENT_DEVICE",
+                         (uintptr_t)device);
+    expect_device_answer(parts[i], CL_DEVICE_PARTITION_TYPE, "CL_DEVICE_PARTITION_TYPE",
+                         (cl_ulong)scheme[0]);
+    expect_device_answer(parts[i], CL_DEVICE_MAX_COMPUTE_UNITS, "CL_DEVICE_MAX_COMPUTE_UNITS",
+                         (cl_ulong)scheme[by_counts ? 1 + i : 1]);
+  }
+  if (count > 2) CHECK(clReleaseDevice(parts[2]));
+  *first = parts[0];
+  *second = parts[1];
+}
+/*== expect_context_devices ==*/
+
+static inline void expect_context_devices(cl_context asked, const cl_device_id* pair) {
+  const cl_device_id first = pair[0], second = pair[1];
+  cl_device_id got[16] = {NULL};
+  size_t size = 0;
+  CHECK(clGetContextInfo(asked, CL_CONTEXT_DEVICES, sizeof got, (void*)got, &size));
+  if (size == 2 * sizeof(void*) &&
+      ((got[0] == first && got[1] == second) || (got[0] == second && got[1] == first)))
+    return;
+  wrong("wrong-status:CL_CONTEXT_DEVICES", "the devices of a context",
+        "the two that it was made with", text("a list of %zu that differs", size / sizeof(void*)),
+        "clGetContextInfo, its table of queries: the devices and sub-devices in the context");
 }
 /*== write_properties ==*/
 

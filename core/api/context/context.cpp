@@ -3,6 +3,7 @@
 
 #include "core/api/buffer/memory.hpp"
 #include "core/api/context/checks.hpp"
+#include "core/api/context/devices.hpp"
 #include "core/api/object/object.hpp"
 #include "core/api/program/program.hpp"
 
@@ -29,6 +30,8 @@ struct ContextObject : Handle {
   std::vector<Slot> destructors;
   bool released_first = false;
   bool in_use = true;
+  DevicePair devices;
+  bool devices_first = false;
 };
 
 // The property that comes before the platform, or 0.
@@ -42,7 +45,8 @@ Arg first_property(ContextProperties properties, const Mistake& made = mistake::
   return {name, context_name};
 }
 
-void create_context(Model& m, const Op& op, Slot slot, const Mistake& made) {
+void create_context(Model& m, const Op& op, Slot slot, const Mistake& made,
+                    const DevicePair& devices = {}) {
   const auto properties = op.as<ContextProperties>(field::context_properties);
   const Slot list = properties != ContextProperties::none ? m.slot(property_list) : 0;
   if (list != 0) {
@@ -58,8 +62,8 @@ void create_context(Model& m, const Op& op, Slot slot, const Mistake& made) {
     m.call(CLSTRESS_API(clCreateContextFromType),
            {{Arg::slot, list}, {type, context_name}, callback, data}, slot, made);
   } else {
-    m.call(CLSTRESS_API(clCreateContext), {{Arg::slot, list}, 1, Arg::devices, callback, data},
-           slot, made);
+    m.call(CLSTRESS_API(clCreateContext),
+           {{Arg::slot, list}, devices.count(), devices.list(m), callback, data}, slot, made);
   }
   if (list != 0) m.emit(step::Free{list});
 }
@@ -77,6 +81,11 @@ void lower_context(Model& m, const Op& op) {
     m.inject(mistake::property_twice);
   }
   m.inject(mistake::user_data);
+  const auto devices = op.as<Devices>(field::devices);
+  Model::require(devices == Devices::chosen || (op[field::context_from] == 0 && !op.is_invalid()),
+                 "a context of two devices is valid, and is not made by type");
+  Model::require(op[field::devices_first] == 0 || are_sub_devices(devices),
+                 "only sub-devices are released");
   const Mistake& made = m.mistake();
   const Id id = op.id(field::new_context);
   if (!m.flawless()) {
@@ -93,7 +102,10 @@ void lower_context(Model& m, const Op& op) {
   ContextObject& context = m.define<ContextObject>(id, m.slot(object::context, id));
   context.properties = properties;
   context.released_first = op.as<bool>(field::released_first);
-  create_context(m, op, context.slot, made);
+  context.devices = DevicePair(m, devices);
+  context.devices_first = op.as<bool>(field::devices_first);
+  m.context = {context.released_first, context.devices.second(), are_sub_devices(devices)};
+  create_context(m, op, context.slot, made, context.devices);
   for (u64 n = op[field::destructors]; n > 0; --n) {
     m.call(CLSTRESS_API(clSetContextDestructorCallback),
            {{Arg::slot, context.slot},
@@ -112,9 +124,15 @@ void query_context(Model& m, const Op& op, Handle& object) {
                         context_name};
   switch (op.as<Question>(field::what)) {
     case Question::device:
+      if (context.devices.count() > 1) {
+        Model::require(!op.is_invalid(), "that question is asked only in a valid way");
+        return m.check(CLSTRESS_CHECK(expect_context_devices),
+                       {{Arg::slot, context.slot}, context.devices.list(m)});
+      }
       return queries.expect(m, context, CL_CONTEXT_DEVICES, sizeof(void*), Arg::device);
     case Question::device_count:
-      return queries.expect(m, context, CL_CONTEXT_NUM_DEVICES, sizeof(cl_uint), 1);
+      return queries.expect(m, context, CL_CONTEXT_NUM_DEVICES, sizeof(cl_uint),
+                            context.devices.count());
     case Question::property_list: {
       Model::require(!op.is_invalid(), "that question is asked only in a valid way");
       return m.check(CLSTRESS_CHECK(expect_context_properties),
@@ -125,6 +143,12 @@ void query_context(Model& m, const Op& op, Handle& object) {
     default:
       throw Illegal{no_such_question};
   }
+}
+
+// Their queues keep them alive, and the main one has yet to read everything back.
+void release_devices_early(Model& m, Handle& object) {
+  auto& context = static_cast<ContextObject&>(object);
+  if (context.devices_first) context.devices.give_up(m);
 }
 
 void stop_using(Model& m, Handle& object) {
@@ -143,19 +167,20 @@ void before_context_release(Model& m, Handle& object) {
 }
 
 void after_context_release(Model& m, Handle& object) {
-  const auto& context = static_cast<const ContextObject&>(object);
+  auto& context = static_cast<ContextObject&>(object);
   if (context.queue != 0) {
     expect_no_destructor_yet(m, context.destructors);
     m.release(context.queue);
   }
   // Any object that the driver keeps for itself keeps the context too.
   await_destructors(m, context.destructors, true);
+  context.devices.give_up(m);
   m.emit(step::Enter{});
 }
 
-constexpr auto context_fields =
-    field_list(field::new_context, field::context_from, field::context_properties,
-               field::destructors, field::released_first, field::alone, field::invalid);
+constexpr auto context_fields = field_list(
+    field::new_context, field::context_from, field::context_properties, field::destructors,
+    field::released_first, field::alone, field::devices, field::devices_first, field::invalid);
 
 }  // namespace
 
@@ -167,10 +192,12 @@ void leave_context(Model& m) {
 constinit const ObjectKind object::context{.name = "context",
                                            .c_type = "cl_context ",
                                            .prefix = "c",
+                                           .own_prefix = "other",
                                            .retain = &CLSTRESS_API(clRetainContext),
                                            .release = &CLSTRESS_API(clReleaseContext),
                                            .before_release = before_context_release,
                                            .query = query_context,
+                                           .settle = release_devices_early,
                                            .at_rest = stop_using,
                                            .after_release = after_context_release};
 

@@ -9,14 +9,12 @@ namespace op {
 extern const OpKind context, exit, watch_memory;
 }
 
-namespace object {
-extern const ObjectKind context;
-}
-
 enum class ContextFrom : u8 { device, type };
 enum class ContextProperties : u8 { none, platform, user_sync };
+enum class Devices : u8 { chosen, equally, by_counts, platform };
 
 namespace choices {
+inline constexpr auto devices = words("chosen", "equally", "by-counts", "platform");
 inline constexpr auto context_from = words("device", "type");
 inline constexpr auto context_properties = words("none", "platform", "user-sync");
 }  // namespace choices
@@ -28,6 +26,8 @@ inline constexpr Field context_properties = choice_field("properties", choices::
 inline constexpr Field destructors = setting_field("destructors", 0, 4);
 inline constexpr Field released_first = flag_field("released-first");
 inline constexpr Field alone = flag_field("alone");
+inline constexpr Field devices = choice_field("devices", choices::devices);
+inline constexpr Field devices_first = flag_field("devices-released-first");
 inline constexpr Field keeps_context = flag_field("keeps-context");
 }  // namespace field
 
@@ -42,8 +42,15 @@ inline constexpr Mistake device_type{
 }  // namespace mistake
 
 namespace capability {
-extern const Capability sole_device;
-}
+extern const Capability sole_device, twin_device, partitions_equally, partitions_by_counts;
+extern const Capability two_devices;  // in any of those ways
+}  // namespace capability
+
+namespace need {
+inline constexpr Requirement company{
+    &capability::two_devices, Requirement::at_least,
+    "it has no sub-devices, and its platform no second CPU device like it"};
+}  // namespace need
 
 // Releases all that the worker keeps in the context in use.
 void leave_context(Model& m);

@@ -30,6 +30,7 @@ inline constexpr Field events{.name = "events", .type = FieldType::events, .requ
 inline constexpr Field out_of_order = flag_field("out-of-order");
 inline constexpr Field profiled = flag_field("profiled");
 inline constexpr Field with_properties = flag_field("with-properties");
+inline constexpr Field on_second_device = flag_field("second-device");
 inline constexpr Field by = choice_field("by", choices::wait_by);
 inline constexpr Field outcome = choice_field("status", choices::outcome);
 inline constexpr Field trigger = choice_field("on", choices::trigger);

@@ -1,4 +1,6 @@
 // Queries of queues, events and timestamps.
+#include <CL/cl_ext.h>
+
 #include "core/api/event/checks.hpp"
 #include "core/api/event/event.hpp"
 #include "core/api/object/object.hpp"
@@ -10,7 +12,8 @@ constexpr Requirement fine_timer{&capability::timer_resolution, Requirement::bel
                                  "its profiling timer is too coarse for the pause"};
 
 bool has_real_times(const Event& event) {
-  return event.type != CL_COMMAND_MARKER && event.type != CL_COMMAND_BARRIER;
+  return event.type != CL_COMMAND_MARKER && event.type != CL_COMMAND_BARRIER &&
+         event.type != CL_COMMAND_COMMAND_BUFFER_KHR;
 }
 
 void lower_profile(Model& m, const Op& op) {
@@ -82,7 +85,8 @@ void query_queue(Model& m, const Op& op, Handle& object) {
     case Question::context:
       return queries.expect(m, queue, CL_QUEUE_CONTEXT, sizeof(void*), Arg::context);
     case Question::device:
-      return queries.expect(m, queue, CL_QUEUE_DEVICE, sizeof(void*), Arg::device);
+      return queries.expect(m, queue, CL_QUEUE_DEVICE, sizeof(void*),
+                            queue.device != 0 ? Arg(Arg::slot, queue.device) : Arg::device);
     case Question::properties:
       return queries.expect(m, queue, CL_QUEUE_PROPERTIES, sizeof(cl_bitfield),
                             {queue.properties, symbols::queue_properties});

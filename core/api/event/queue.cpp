@@ -19,20 +19,25 @@ void lower_queue(Model& m, const Op& op) {
       (op.as<bool>(field::out_of_order) ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) |
       (op.as<bool>(field::profiled) ? CL_QUEUE_PROFILING_ENABLE : 0);
   m.need(out_of_order_queues, op[field::out_of_order]);
+  const Slot second = op.as<bool>(field::on_second_device) ? m.context.second_device : 0;
+  Model::require(second != 0 || op[field::on_second_device] == 0,
+                 "the context has only one device");
+  const Arg device = second != 0 ? Arg(Arg::slot, second) : Arg::device;
   const Mistake& made = m.mistake();
   const Id id = op.id(field::new_queue);
   const Slot slot = m.slot(object::queue, id);
   if (op.as<bool>(field::with_properties)) {
     m.need(need::version, 20);
     m.call(CLSTRESS_API(clCreateCommandQueueWithProperties),
-           {Arg::context, Arg::device, m.sizes({CL_QUEUE_PROPERTIES, properties, 0})}, slot, made);
+           {Arg::context, device, m.sizes({CL_QUEUE_PROPERTIES, properties, 0})}, slot, made);
   } else {
     m.call(CLSTRESS_API(clCreateCommandQueue),
-           {Arg::context, Arg::device, {properties, symbols::queue_properties}}, slot, made);
+           {Arg::context, device, {properties, symbols::queue_properties}}, slot, made);
   }
   if (!m.flawless()) return;
   Queue& queue = m.define<Queue>(id, slot);
   queue.properties = properties;
+  queue.device = second;
   queue.has_property_list = op.as<bool>(field::with_properties);
 }
 
@@ -143,11 +148,13 @@ void settle_queue(Model& m, Handle& queue) {
   if (queue.id != 0) drain_queue(m, queue);
 }
 
-constexpr auto queue_fields = field_list(field::new_queue, field::out_of_order, field::profiled,
-                                         field::with_properties, field::invalid);
-constexpr auto marker_fields = command_fields(field::as_in_1_1);
-constexpr auto on_queue = field_list(field::queue);
-constexpr auto wait_fields = field_list(field::events, field::by);
+constexpr auto queue_fields =
+    field_list(field::new_queue, field::out_of_order, field::profiled, field::with_properties,
+               field::invalid, field::on_second_device, field::thread);
+constexpr auto marker_fields = command_fields(field::as_in_1_1, field::thread);
+constexpr auto barrier_fields = recordable_fields(field::as_in_1_1);
+constexpr auto on_queue = field_list(field::queue, field::thread);
+constexpr auto wait_fields = field_list(field::events, field::by, field::thread);
 constexpr auto pause_fields = field_list(field::milliseconds);
 
 }  // namespace
@@ -187,7 +194,7 @@ constinit const OpKind op::marker = checked({.name = "marker",
                                              .fields = marker_fields,
                                              .lower = lower_marker,
                                              .stands_in = true});
-constinit const OpKind op::barrier = checked({"barrier", 200, marker_fields, lower_barrier});
+constinit const OpKind op::barrier = checked({"barrier", 200, barrier_fields, lower_barrier});
 constinit const OpKind op::queue = checked({"queue", 5000, queue_fields, lower_queue});
 constinit const OpKind op::flush = checked({"flush", 5100, on_queue, lower_flush});
 constinit const OpKind op::finish = checked({.name = "finish",

@@ -88,7 +88,15 @@ void lower_set_event(Model& m, const Op& op) {
   Model::require(!fails || m.plan.runs_again == nullptr,
                  "a case whose memory is watched must release what it creates");
   Model::require(fails || op[field::fails_all] == 0, "others-fail needs status=failed");
-  if (m.flawless()) expect_held(m, event);
+  if (m.threads.current() != 0) {
+    // On a shared queue it could be waiting for a command that waits for this event.
+    Model::require(!m.threads.may_have_waited(),
+                   "a thread sets its user events before any call that may wait");
+    Model::require(!fails && event.callbacks.empty(),
+                   "only the main thread fails a user event, or sets one that has callbacks");
+  } else if (m.flawless()) {
+    expect_held(m, event);
+  }
   set_status(m, event, fails ? failure_status : outcome == Outcome::running ? CL_RUNNING : 0, made);
   if (!m.flawless()) return;
   hand_to_callbacks(event);
@@ -119,7 +127,7 @@ void expect_callbacks(Model& m, Handle& event) {
 
 constexpr auto user_event_fields = field_list(field::new_event);
 constexpr auto set_event_fields =
-    field_list(field::of_event, field::outcome, field::fails_all, field::invalid);
+    field_list(field::of_event, field::outcome, field::fails_all, field::invalid, field::thread);
 
 }  // namespace
 

@@ -100,8 +100,8 @@ void lower_fill_image(Model& m, const Op& op) {
 }
 
 constexpr auto fill_image_fields =
-    command_fields(field::image, field::x, field::y, field::z, field::width, field::height,
-                   field::depth, field::colour, field::style, field::seed);
+    recordable_fields(field::image, field::x, field::y, field::z, field::width, field::height,
+                      field::depth, field::colour, field::style, field::seed);
 
 }  // namespace
 

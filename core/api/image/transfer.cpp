@@ -46,7 +46,7 @@ void lower_image_transfer(Model& m, const Op& op, cl_command_type type, const Fu
   HostTransfer host(m, with_safe_style(op, image.format), command, direction, region,
                     host_side(op, image, region.rect));
   if (const Mapping* mapping = m.find<Mapping>(op.id(field::via))) {
-    const Memory& pinned = *m.find<Memory>(mapping->memory);
+    const Memory& pinned = m.memory_of(*mapping);
     const Storage& storage = m.storage(pinned);
     Model::require(storage.host != 0 &&
                        (storage.skew + pinned.origin + mapping->offset) % image.pixel_size() == 0,
@@ -180,14 +180,16 @@ constexpr auto on_region(const Fields&... own) {
 
 constexpr auto write_image_fields =
     on_region(field::image, field::row_pitch, field::slice_pitch, field::blocking, field::skew,
-              field::style, field::seed, field::via, field::read_only_pages);
-constexpr auto read_image_fields = on_region(field::image, field::row_pitch, field::slice_pitch,
-                                             field::blocking, field::skew, field::via);
+              field::style, field::seed, field::via, field::read_only_pages, field::thread);
+constexpr auto read_image_fields =
+    on_region(field::image, field::row_pitch, field::slice_pitch, field::blocking, field::skew,
+              field::via, field::thread);
 constexpr auto copy_image_fields =
-    command_fields(field::src_image, field::dst_image, field::src_side.x, field::src_side.y,
-                   field::src_side.z, field::dst_side.x, field::dst_side.y, field::dst_side.z,
-                   field::width, field::height, field::depth);
-constexpr auto buffer_copy_fields = on_region(field::image, field::buffer, field::offset);
+    recordable_fields(field::src_image, field::dst_image, field::src_side.x, field::src_side.y,
+                      field::src_side.z, field::dst_side.x, field::dst_side.y, field::dst_side.z,
+                      field::width, field::height, field::depth);
+constexpr auto buffer_copy_fields =
+    on_region(field::image, field::buffer, field::offset, field::into, field::after, field::thread);
 constexpr auto map_image_fields =
     on_region(field::new_mapping, field::image, field::mode, field::blocking);
 

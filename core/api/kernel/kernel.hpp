@@ -30,6 +30,7 @@ namespace field {
 inline constexpr Field type = choice_field("type", element_type_names);
 inline constexpr Field local = choice_field("local", choices::local);
 inline constexpr Field arguments = choice_field("arguments", choices::arguments);
+inline constexpr Field interior = flag_field("interior");
 inline constexpr Field dimensions = setting_field("dimensions", 1, 3);
 inline constexpr std::array global_size{size_field("global-x"), extent_field("global-y"),
                                         extent_field("global-z")};

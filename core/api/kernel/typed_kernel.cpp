@@ -1,26 +1,32 @@
-// Kernels that move typed elements: from another buffer, or from an argument.
+#include "core/api/kernel/typed_kernel.hpp"
+
 #include <ranges>
 
-#include "core/api/kernel/kernel.hpp"
 #include "core/api/kernel/programs.hpp"
 #include "core/api/kernel/stock_kernel.hpp"
-#include "core/model/command.hpp"
 
 namespace clstress {
 namespace {
 
 struct Argument {
-  u64 size;
+  u64 size;  // 0 for a pointer into shared virtual memory
   Arg value;
   u64 identity;  // equal if the kernel would be given the same
 };
 
-Argument buffer_argument(Model& m, const Memory& buffer) {
-  return {sizeof(cl_mem), m.slots({buffer.slot}), buffer.slot};
-}
 Argument number_argument(Model& m, u64 value) { return {sizeof value, m.sizes({value}), value}; }
 
-void require_elements(Model& m, const Buffer& buffer, u64 offset, u64 size,
+// The memory, and the index of the first element in it.
+std::array<Argument, 2> memory_arguments(Model& m, const Op& op, const Region& region) {
+  const Memory& memory = *region.memory;
+  const u64 skipped = op.as<bool>(field::interior) ? region.rect.begin() : 0;
+  const Argument first = number_argument(m, (region.rect.begin() - skipped) / op.unit());
+  if (memory.sharing == Memory::by_handle)
+    return {Argument{sizeof(cl_mem), m.slots({memory.slot}), memory.slot}, first};
+  return {Argument{0, {Arg::slot, memory.slot, skipped}, skipped << 24 | memory.slot}, first};
+}
+
+void require_elements(Model& m, const Memory& buffer, u64 offset, u64 size,
                       const ElementType& type) {
   Model::require(size > 0 && offset <= buffer.size && size <= buffer.size - offset,
                  "a kernel may not reach outside its buffer");
@@ -32,10 +38,9 @@ void require_elements(Model& m, const Buffer& buffer, u64 offset, u64 size,
 
 // `inputs` are the arguments after the three that all typed kernels share.
 void launch(Model& m, const Op& op, Command& command, const Program& program, Effect effect,
-            std::initializer_list<Argument> inputs) {
+            std::span<const Argument> inputs) {
   const KernelId kernel{&program, op.as<u32>(field::type)};
   const Memory& dst = *effect.target.memory;
-  const u64 offset = effect.target.rect.begin();
   const ElementType& type = element_types[kernel.index];
   const u64 count = op[field::size] / type.size();
   const bool automatic = op.as<Local>(field::local) == Local::automatic;
@@ -45,6 +50,8 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
   Model::require((dst.flags & CL_MEM_READ_ONLY) == 0, "a kernel may not write a read-only buffer");
   Model::require(local > 0 && (local == 1 || !automatic), "local-x must be 1 or more, or left out");
   Model::require(count <= max_work_items, "it has more than the limit of 2^26 work-items");
+  Model::require(fresh || m.threads.current() == 0, "a thread needs arguments=fresh-kernel");
+  Model::require(!fresh || op[field::into] == 0, "a recorded launch may not release its kernel");
   if (fresh)
     command.require_not_held("it releases a kernel while a command waits for a user event");
 
@@ -58,19 +65,25 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
   m.plan.work += count * 8;
   m.plan.work_items += count;
 
-  std::vector<Argument> arguments{buffer_argument(m, dst), number_argument(m, offset / type.size()),
-                                  number_argument(m, count)};
-  arguments.insert(arguments.end(), inputs);
+  std::vector<Argument> arguments(std::from_range, memory_arguments(m, op, effect.target));
+  arguments.push_back(number_argument(m, count));
+  arguments.append_range(inputs);
   const Slot slot = m.slot(object::kernel);
   m.emit(step::GetKernel{slot, kernel, fresh, local});
   const auto set = [&](u64 index, const Argument& argument, const Mistake& made) {
+    if (argument.size == 0) {
+      m.call(CLSTRESS_API(clSetKernelArgSVMPointer), {{Arg::slot, slot}, index, argument.value}, 0,
+             made);
+      return;
+    }
     m.call(CLSTRESS_API(clSetKernelArg), {{Arg::slot, slot}, index, argument.size, argument.value},
            0, made);
   };
   StockKernel* shared = StockKernel::find(m, kernel);
   if (m.inject(mistake::argument_index) || m.inject(mistake::argument_size)) {
     const Mistake& made = m.mistake();
-    Model::require(op[field::event] == 0 && !fresh, "this call ends at clSetKernelArg");
+    Model::require(op[field::event] + op[field::into] == 0 && !fresh,
+                   "this call ends at clSetKernelArg");
     Argument wrong = arguments[1];
     if (&made == &mistake::argument_size) wrong.size /= 2;
     set(&made == &mistake::argument_index ? arguments.size() : 1, wrong, made);
@@ -104,9 +117,28 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
 }
 
 void lower_kernel_copy(Model& m, const Op& op) {
+  launch_typed_copy(m, op, m.get<Buffer>(op.id(field::src)), m.get<Buffer>(op.id(field::dst)));
+}
+
+void lower_kernel_store(Model& m, const Op& op) {
+  launch_typed_store(m, op, m.get<Buffer>(op.id(field::buffer)));
+}
+
+void release_if_created(Model& m, Handle& kernel) {
+  if (static_cast<const StockKernel&>(kernel).created) m.release(kernel);
+}
+
+constexpr auto kernel_copy_fields =
+    recordable_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size,
+                      field::type, field::local, field::local_size[0], field::arguments);
+constexpr auto store_fields =
+    recordable_fields(field::buffer, field::offset, field::size, field::type, field::local,
+                      field::local_size[0], field::arguments, field::style, field::seed);
+
+}  // namespace
+
+void launch_typed_copy(Model& m, const Op& op, const Memory& src, const Memory& dst) {
   Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
-  const Buffer& src = m.get<Buffer>(op.id(field::src));
-  const Buffer& dst = m.get<Buffer>(op.id(field::dst));
   const ElementType& type = element_types[op[field::type]];
   const u64 from = op[field::src_offset];
   const u64 to = op[field::dst_offset];
@@ -120,36 +152,23 @@ void lower_kernel_copy(Model& m, const Op& op) {
   relate(m, src, dst);
   launch(m, op, command, program::copy,
          Effect::copy(Region::line(src, from, size), Region::line(dst, to, size)),
-         {buffer_argument(m, src), number_argument(m, from / type.size())});
+         memory_arguments(m, op, Region::line(src, from, size)));
 }
 
-void lower_kernel_store(Model& m, const Op& op) {
+void launch_typed_store(Model& m, const Op& op, const Memory& buffer) {
   Command command(m, op, CL_COMMAND_NDRANGE_KERNEL);
-  const Buffer& buffer = m.get<Buffer>(op.id(field::buffer));
   const ElementType& type = element_types[op[field::type]];
   const u64 offset = op[field::offset];
   const u64 size = op[field::size];
   require_elements(m, buffer, offset, size, type);
   const Content value = pattern_of(op, type.size());
   const u64 identity = u64{value.start} << 8 | static_cast<u64>(value.style);
-  launch(m, op, command, program::store, Effect::store(Region::line(buffer, offset, size), value),
-         {{type.argument_size(), m.bytes(value, type.argument_size()), identity}});
-}
-
-void release_if_created(Model& m, Handle& kernel) {
-  if (static_cast<const StockKernel&>(kernel).created) m.release(kernel);
+  launch(
+      m, op, command, program::store, Effect::store(Region::line(buffer, offset, size), value),
+      std::array{Argument{type.argument_size(), m.bytes(value, type.argument_size()), identity}});
 }
 
 u64 element_size(const Op& op) { return element_types[op[field::type]].size(); }
-
-constexpr auto kernel_copy_fields =
-    command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size,
-                   field::type, field::local, field::local_size[0], field::arguments);
-constexpr auto store_fields =
-    command_fields(field::buffer, field::offset, field::size, field::type, field::local,
-                   field::local_size[0], field::arguments, field::style, field::seed);
-
-}  // namespace
 
 constinit const ObjectKind object::kernel{.name = "kernel",
                                           .c_type = "cl_kernel ",

@@ -9,7 +9,7 @@ Handle& counted(Model& m, const Op& op) {
   const Id id = op.id(field::object);
   const Handle* object = m.find<Handle>(id);
   Model::require(id != 0 && object != nullptr && object->kind->retain != nullptr,
-                 "the main queue and mappings have no reference count");
+                 "the main queue, mappings and SVM have no reference count");
   return m.get<Handle>(id);
 }
 
@@ -17,12 +17,14 @@ void lower_retain(Model& m, const Op& op) {
   Handle& object = counted(m, op);
   m.call(*object.kind->retain, {{Arg::slot, object.slot}}).references = 1;
   ++object.references;
+  m.threads.note_retain(object);
 }
 
 void lower_release(Model& m, const Op& op) {
   Handle& object = counted(m, op);
   if (object.kind != &object::event)
     m.require_not_held("only events may be released while a command waits for a user event");
+  m.threads.note_release(object);
   m.release(object);
 }
 
@@ -34,7 +36,7 @@ void lower_query(Model& m, const Op& op) {
 
 void lower_checkpoint(Model& m, const Op& /*op*/) { m.checkpoint(); }
 
-constexpr auto on_object = field_list(field::object);
+constexpr auto on_object = field_list(field::object, field::thread);
 constexpr auto query_fields = field_list(field::object, field::what, field::invalid);
 
 }  // namespace
@@ -54,7 +56,11 @@ void Queries::expect(Model& m, const Handle& object, u32 name, u64 size, Arg exp
 constinit const OpKind op::retain = checked({"retain", 7100, on_object, lower_retain});
 constinit const OpKind op::release = checked({"release", 7200, on_object, lower_release});
 constinit const OpKind op::query = checked({"query", 8000, query_fields, lower_query});
-constinit const OpKind op::checkpoint = checked({"checkpoint", 9000, {}, lower_checkpoint});
+constinit const OpKind op::checkpoint = checked({.name = "checkpoint",
+                                                 .rank = 9000,
+                                                 .fields = {},
+                                                 .lower = lower_checkpoint,
+                                                 .joins_threads = true});
 
 constinit const Family family::object{
     .operations = {&op::retain, &op::release, &op::query, &op::checkpoint},

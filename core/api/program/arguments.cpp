@@ -107,11 +107,11 @@ void lower_set_argument(Model& m, const Op& op) {
 }
 
 constexpr auto kernel_fields = field_list(field::new_kernel, field::program, field::kernel_number,
-                                          field::among_all, field::invalid);
+                                          field::among_all, field::invalid, field::thread);
 constexpr auto clone_kernel_fields = field_list(field::new_kernel, field::kernel, field::invalid);
 constexpr auto set_argument_fields =
     field_list(field::kernel, field::argument, field::argument_buffer, field::null_value,
-               field::local_bytes, field::style, field::seed, field::invalid);
+               field::local_bytes, field::style, field::seed, field::invalid, field::thread);
 
 }  // namespace
 
@@ -145,6 +145,7 @@ void require_live_arguments(Model& m, const KernelObject& kernel) {
 constinit const ObjectKind object::named_kernel{.name = "kernel",
                                                 .c_type = "cl_kernel ",
                                                 .prefix = "k",
+                                                .stays_in_its_thread = true,
                                                 .retain = &CLSTRESS_API(clRetainKernel),
                                                 .release = &CLSTRESS_API(clReleaseKernel)};
 

@@ -56,6 +56,8 @@ void lower_program(Model& m, const Op& op) {
   need_for(m, source);
   Model::require(!stock || !source.variable,
                  "a stock program would keep its variable from case to case");
+  Model::require(!stock || (m.threads.current() == 0 && m.context.second_device == 0),
+                 "only the main thread takes a stock program, and only in a context of one device");
   m.inject(mistake::null_pointer);
   if (const Mistake& made = m.mistake(); !m.flawless()) {
     m.call(CLSTRESS_API(clCreateProgramWithSource), {Arg::context, 1, m.slots({0}), Arg::null},
@@ -149,6 +151,9 @@ std::string options_of(Model& m, const Op& op, const ProgramSource& source) {
 // Notes if it has kernels. Those that the case has released may or may not linger.
 ProgramObject& program_to_build(Model& m, const Op& op) {
   ProgramObject& program = m.get<ProgramObject>(op.id(field::program));
+  Model::require(program.thread == m.threads.current(), "a thread may build only its own program");
+  Model::require(m.context.second_device == 0 || program.stage == ProgramObject::unbuilt,
+                 "in a context of two devices a program is built once");
   bool has_kernels = false;
   m.each<KernelObject>([&](const KernelObject& kernel) {
     has_kernels |= kernel.program == &program && kernel.references > 0;
@@ -166,6 +171,7 @@ void finish_building(ProgramObject& program, const Op& op, const BuildCall& call
   const bool broken = op.as<bool>(field::broken);
   call.await(program.slot, broken ? CL_BUILD_ERROR : CL_BUILD_SUCCESS);
   program.stage = broken ? ProgramObject::failed : stage;
+  program.for_first_device = op.as<bool>(field::names_device);
   program.was_executable |= program.stage == ProgramObject::executable;
   if (program.creation == ProgramObject::from_binary) {
     program.options.reset();
@@ -213,6 +219,7 @@ void lower_build(Model& m, const Op& op) {
 }
 
 void lower_compile(Model& m, const Op& op) {
+  require_one_device(m);
   ProgramObject& program = program_to_build(m, op);
   Model::require(m.flawless() && program.creation == ProgramObject::from_source,
                  "only a program from source, with no kernels, can be compiled");
@@ -300,6 +307,7 @@ void lower_link(Model& m, const Op& op) {
 }
 
 void lower_reload(Model& m, const Op& op) {
+  require_one_device(m);
   const ProgramObject& original = m.get<ProgramObject>(op.id(field::program));
   Model::require(original.stage > ProgramObject::failed, "the program has no binary");
   const Slot slot = m.slot(object::program, op.id(field::new_program));
@@ -324,8 +332,8 @@ constexpr auto program_fields = field_list(
     field::new_program, field::program_origin, field::parameters[0], field::parameters[1],
     field::parameters[2], field::parameters[3], field::parameters[4], field::parameters[5],
     field::struct_size, field::struct_alignment, field::copies, field::name_length, field::kernels,
-    field::required_size, field::local_array, field::variable, field::invalid);
-constexpr auto build_fields = building_fields(field::invalid);
+    field::required_size, field::local_array, field::variable, field::invalid, field::thread);
+constexpr auto build_fields = building_fields(field::invalid, field::thread);
 constexpr auto compile_fields = building_fields(field::mark_from);
 constexpr auto link_fields =
     field_list(field::new_program, field::program, field::link_with, field::mark, field::as_library,

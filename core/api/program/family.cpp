@@ -34,7 +34,7 @@ constinit const Family family::program{
     .objects = {&object::named_kernel, &object::program},
     .mistakes = {&mistake::has_kernels, &mistake::build_options, &mistake::device_count,
                  &mistake::user_data, &mistake::not_built, &mistake::kernel_name,
-                 &mistake::null_kernel, &mistake::required_size},
+                 &mistake::null_kernel, &mistake::required_size, &mistake::unbuilt_device},
     .capabilities = {&capability::linker, &capability::native_kernels,
                      &capability::program_variables, &capability::max_parameter_bytes,
                      &capability::local_memory, &capability::max_constant_bytes,

@@ -148,6 +148,10 @@ void lower_launch(Model& m, const Op& op) {
   m.need(need::group, local);
   m.need(need::local[0], local);
   m.flaw(mistake::required_size, source.required_size != 0 && local != source.required_size);
+  const bool unbuilt = command.queue().device != 0 && original.program->for_first_device;
+  Model::require(!unbuilt || !m.context.of_sub_devices,
+                 "a build for one sub-device may or may not serve another");
+  m.flaw(mistake::unbuilt_device, unbuilt);
   m.plan.work_items += groups * local * 16;
 
   // On a copy, since the model may yet refuse the command.
@@ -180,6 +184,8 @@ void lower_native_kernel(Model& m, const Op& op) {
                  "the buffer's flags forbid what the kernel does");
   Model::require(&op.mistake() != &mistake::null_buffer,
                  "a native kernel may be given a NULL buffer");
+  Model::require(&op.mistake() != &mistake::foreign_buffer,
+                 "no error is specified for a native kernel's buffer of another context");
   m.need(runs_native_kernels);
   relate(m, src, dst);
   command.does(Effect::copy(from, to));
@@ -190,7 +196,7 @@ void lower_native_kernel(Model& m, const Op& op) {
 
 constexpr auto launch_fields =
     command_fields(field::kernel, field::buffer, field::offset, field::groups, field::local_size[0],
-                   field::task, field::global_offset[0]);
+                   field::task, field::global_offset[0], field::thread);
 constexpr auto native_kernel_fields =
     command_fields(field::src, field::dst, field::src_offset, field::dst_offset, field::size);
 

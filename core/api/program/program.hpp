@@ -37,6 +37,7 @@ struct ProgramObject : Handle {
   bool lacks_mark = false;  // another unit must define it
   bool has_argument_info = false;
   bool was_executable = false;
+  bool for_first_device = false;  // its build named that device of the context, and no other
   bool had_kernels = false;
   // Its variable, which orders its launches as a buffer would. It counts them.
   Memory variable;
@@ -154,6 +155,9 @@ inline constexpr Mistake not_built{"not-built",
                                    true};
 inline constexpr Mistake kernel_name =
     harmless("kernel-name", CL_INVALID_KERNEL_NAME, "a name that no kernel of the program has");
+inline constexpr Mistake unbuilt_device =
+    dangerous("unbuilt-device", CL_INVALID_PROGRAM_EXECUTABLE,
+              "a launch on a device that the program was not built for");
 inline constexpr Mistake null_kernel = dangerous("null-kernel", CL_INVALID_KERNEL, "a NULL kernel");
 inline constexpr Mistake required_size = dangerous("required-size", CL_INVALID_WORK_GROUP_SIZE,
                                                    "a local size other than the kernel requires");
@@ -176,6 +180,10 @@ inline constexpr u64 local_memory_margin = 256;
 ProgramSource source_of(const Op& program);
 // Notes what the source asks of a device.
 void need_for(Model& m, const ProgramSource& source);
+
+inline void require_one_device(const Model& m) {
+  Model::require(m.context.second_device == 0, "it needs a context of one device");
+}
 
 // Those that have been built in the context in use.
 void release_stock_programs(Model& m);

@@ -88,6 +88,7 @@ void query_build(Model& m, const ProgramObject& program, ProgramQuestion questio
 }
 
 void lower_query_program(Model& m, const Op& op) {
+  require_one_device(m);
   const ProgramObject& program = m.get<ProgramObject>(op.id(field::program));
   const ProgramSource& source = program.source;
   const auto question = op.as<ProgramQuestion>(field::program_question);
@@ -133,6 +134,7 @@ u64 local_bytes_asked(const KernelObject& kernel) {
 }
 
 void lower_query_kernel(Model& m, const Op& op) {
+  require_one_device(m);
   const KernelObject& kernel = m.get<KernelObject>(op.id(field::kernel));
   const ProgramSource& source = kernel.program->source;
   const auto answer = [&](u32 name, u64 size, Arg expected) {
