@@ -18,6 +18,10 @@ Registry collect_subjects() {
   ADD_SUBJECT(add_locking_faults);
   ADD_SUBJECT(add_reaction_faults);
   ADD_SUBJECT(add_context_faults);
+  ADD_SUBJECT(add_thread_faults);
+  ADD_SUBJECT(add_device_faults);
+  ADD_SUBJECT(add_svm_faults);
+  ADD_SUBJECT(add_command_buffer_faults);
   ADD_SUBJECT(add_leak_faults);
   ADD_SUBJECT(add_validation_faults);
   ADD_SUBJECT(add_image_control_faults);

@@ -68,6 +68,14 @@ bool share_storage(cl_mem first, cl_mem second) {
   return allocation_of(first) == allocation_of(second);
 }
 
+cl_context context_of(cl_command_queue queue) {
+  return query<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+}
+
+cl_device_id device_of(cl_command_queue queue) {
+  return query<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+}
+
 bool is_out_of_order(cl_command_queue queue) {
   return (properties_of(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
@@ -93,7 +101,7 @@ bool is_unset_user_event(cl_event event) {
 }
 
 bool in_context_of(cl_command_queue queue, std::span<const cl_event> events) {
-  const auto context = query<cl_context>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  cl_context context = context_of(queue);
   return std::ranges::all_of(events, [context](cl_event event) {
     return query<cl_context>(driver.clGetEventInfo, event, CL_EVENT_CONTEXT) == context;
   });

@@ -59,6 +59,8 @@ cl_mem parent_of(cl_mem buffer);
 bool has_flag(cl_mem buffer, cl_mem_flags any_of);
 bool share_storage(cl_mem first, cl_mem second);
 
+cl_context context_of(cl_command_queue queue);
+cl_device_id device_of(cl_command_queue queue);
 bool is_out_of_order(cl_command_queue queue);
 bool is_profiled(cl_command_queue queue);
 

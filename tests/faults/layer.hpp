@@ -21,7 +21,12 @@ inline cl_icd_dispatch driver{};
 
 template <class Call>
 auto call_driver(const Call& call) {
-  return std::apply(driver.*Call::entry, call.arguments());
+  // An extension's functions are in no table, so their calls keep the driver's address.
+  if constexpr (requires { Call::driver_function; }) {
+    return std::apply(Call::driver_function.load(), call.arguments());
+  } else {
+    return std::apply(driver.*Call::entry, call.arguments());
+  }
 }
 
 template <class Call>

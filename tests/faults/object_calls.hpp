@@ -27,6 +27,12 @@ struct CreateSubBuffer {
   auto arguments() const { return std::tie(parent, flags, type, info, status); }
 };
 
+struct RetainBuffer {
+  static constexpr auto entry = &cl_icd_dispatch::clRetainMemObject;
+  cl_mem buffer;
+  auto arguments() const { return std::tie(buffer); }
+};
+
 struct ReleaseBuffer {
   static constexpr auto entry = &cl_icd_dispatch::clReleaseMemObject;
   cl_mem buffer;
@@ -125,6 +131,13 @@ struct GetProfilingInfo {
   void* value;
   size_t* size_ret;
   auto arguments() const { return std::tie(event, name, capacity, value, size_ret); }
+};
+
+struct GetExtensionFunction {
+  static constexpr auto entry = &cl_icd_dispatch::clGetExtensionFunctionAddressForPlatform;
+  cl_platform_id platform;
+  const char* name;
+  auto arguments() const { return std::tie(platform, name); }
 };
 
 }  // namespace clstress::faults
