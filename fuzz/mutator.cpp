@@ -73,7 +73,8 @@ bool redraw(const Site& site) {
 
 bool nudge(const Site& site) {
   Draw& draw = site.builder.draw;
-  for (int tries = 0; tries < 4 && generator_of(*site.op.kind) != nullptr; ++tries) {
+  if (generator_of(*site.op.kind) == nullptr || site.op.kind->fields.empty()) return false;
+  for (int tries = 0; tries < 4; ++tries) {
     Op op = site.op;
     const Field& field = pick_field(site);
     const u64 value = op[field];

@@ -80,6 +80,8 @@ void as_a_recorded_barrier(Builder& builder, Op& op) {
   builder.try_add(
       Op(op::command_buffer, {{field::new_commands, buffer}, {field::sync_points, true}}));
   builder.try_add(Op(op::barrier, {{field::into, buffer}}));
+  if (&op.mistake() == &mistake::finalized)
+    builder.try_add(Op(op::finalize, {{field::commands, buffer}}));
   op = Op(op::barrier,
           {{field::into, buffer}, {field::after, After::last}, {field::invalid, op.mistake()}});
 }
@@ -114,9 +116,7 @@ constinit const Generators generators::command_buffer{
              .percent_on = 10,
              .propose = propose_command_buffer,
              .follow_up = record_and_run,
-             .needs = &capability::command_buffers,
-             .injections = {{&mistake::sync_null, as_a_recorded_barrier},
-                            {&mistake::sync_count, as_a_recorded_barrier}}},
+             .needs = &capability::command_buffers},
             {.kind = &op::finalize,
              .weight = 2,
              .percent_on = 100,
@@ -132,7 +132,10 @@ constinit const Generators generators::command_buffer{
              .only_with = &op::command_buffer,
              .needs = &capability::command_buffers,
              .fallibility = 1,
-             .injections = {{&mistake::null_commands}},
+             .injections = {{&mistake::null_commands},
+                            {&mistake::finalized, as_a_recorded_barrier},
+                            {&mistake::sync_null, as_a_recorded_barrier},
+                            {&mistake::sync_count, as_a_recorded_barrier}},
              .fit_ordering = mostly_on_its_own_queue},
             {.kind = &op::update_launch,
              .weight = 6,

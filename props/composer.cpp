@@ -94,8 +94,7 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
 
 // While a command buffer is open, most commands that it can hold go into it.
 bool Composer::propose_recording(Op& op) {
-  const auto* open =
-      pick<CommandBuffer>([&](const Recording& one) { return careless || !one.finalized; });
+  const auto* open = pick<CommandBuffer>([](const Recording& one) { return !one.finalized; });
   if (open == nullptr || builder.thread != 0 || !draw.percent(85)) return false;
   op.set(field::into, open->id);
   if (open->has_sync_points) op.set(field::after, draw.weighted({4, 1, 1}));

@@ -220,7 +220,7 @@ void Executor::fail(Symptom symptom, std::string where, std::string expected, st
 }
 
 void Executor::judge(std::string_view function, cl_int status, const Mistake& mistake,
-                     Leeway leeway) {
+                     Leeway leeway, const Function* records) {
   static_assert(any_error == c::ANY_ERROR);
   static_assert(+Leeway::right == c::RIGHT && +Leeway::advisory == c::ADVISORY &&
                 +Leeway::shortage == c::SHORTAGE);
@@ -232,7 +232,9 @@ void Executor::judge(std::string_view function, cl_int status, const Mistake& mi
   std::string expected = spell(mistake.codes[0]);
   if (mistake.codes[1] != mistake.codes[0]) expected += " or " + spell(mistake.codes[1]);
   const bool valid = &mistake == &mistake::none;
-  const std::string_view subject = mistake.of_wait_list ? "enqueue" : function;
+  const std::string_view subject = mistake.of_wait_list ? "enqueue"
+                                   : records != nullptr ? records->name
+                                                        : function;
   const std::string_view made = mistake.general().name;
   const std::string detail = valid ? std::format("{}-returns-{}", subject, spell(status))
                              : accepted
@@ -395,7 +397,7 @@ void Executor::perform(const step::Call& call) {
     variables_[made].references = 1;
     variables_[made].of_command = call.function->enqueues && made != call.result;
   }
-  judge(call.function->name, status, *call.mistake, call.leeway);
+  judge(call.function->name, status, *call.mistake, call.leeway, call.records);
   if (gated) open_gate();
   if (call.function->enqueues && call.mistake == &mistake::none) ++commands_;
   const char* name = call.function->name.data();  // a literal, so it ends in a NUL

@@ -72,7 +72,7 @@ class Executor {
   void close_gate(const step::Call& call, std::span<u64> words);
   void open_gate();
   void judge(std::string_view function, cl_int status, const Mistake& mistake = mistake::none,
-             Leeway leeway = {});
+             Leeway leeway = {}, const Function* records = nullptr);
   [[noreturn]] void fail(Symptom symptom, std::string where, std::string expected,
                          std::string actual, std::string_view rule, bool retire = false) const;
   [[nodiscard]] std::string name(Slot slot) const { return slot_names(*plan_)[slot]; }

@@ -266,7 +266,9 @@ void Command::claim(Use use) {
   // Whatever is ordered after this access is ordered after those it covers.
   std::vector<Access>& accesses = model_.storages[use.storage].accesses;
   std::erase_if(accesses, [&](const Access& earlier) {
-    const bool covered = access.shared == 0 || model_.host.includes(earlier.stamp) ||
+    // What the main thread has waited for comes before every later command.
+    const bool settled = model_.threads.current() == 0 && model_.host.includes(earlier.stamp);
+    const bool covered = access.shared == 0 || settled ||
                          (earlier.shared == access.shared && earlier.first >= access.first &&
                           earlier.last <= access.last);
     return covered && earlier.begin >= access.begin && earlier.end <= access.end &&

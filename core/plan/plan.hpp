@@ -123,6 +123,8 @@ struct Call {
   int references = 0;  // what it adds to the count of its first argument
   Leeway leeway = {};
   Gate gate = Gate::none;
+  // A call that records a command shares that one's checks and their bugs, and so its symptoms.
+  const Function* records = nullptr;
 };
 // Calls a function of a checks.hpp.
 struct Check {

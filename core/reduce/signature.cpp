@@ -42,7 +42,8 @@ std::string invalid_call_traits(const Op& op, const Facts& facts, const Symptom&
     if (value != field.simplest && tells_invalid_calls_apart(op, field))
       text += std::format(".{}", field.name);
   });
-  return (facts.relations & on_sub_buffer) != 0 ? text + ".sub" : text;
+  if ((facts.relations & on_sub_buffer) != 0) text += ".sub";
+  return (facts.relations & recorded) != 0 ? text + ".recorded" : text;
 }
 
 bool needs_its_bytes(const Op& op) {

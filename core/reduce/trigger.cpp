@@ -43,8 +43,15 @@ Trigger::Part part_for(const Op& op, const Op& source, u8 relations, bool with_n
 bool creates(const Trigger::Part& part) { return op_kinds()[part.kind]->creates_from_nothing(); }
 
 Trigger from_parts(std::vector<Trigger::Part> parts) {
-  std::erase_if(parts, [](const Trigger::Part& part) {
-    return part.conditions.empty() && op_kinds()[part.kind]->standing != Standing::telling;
+  const auto is_telling = [](const Trigger::Part& part) {
+    return op_kinds()[part.kind]->standing == Standing::telling;
+  };
+  // Where only objects are left, the failure is in how the case ends, and each of them has a part
+  // in it.
+  const bool only_objects =
+      std::ranges::all_of(parts, creates) && std::ranges::any_of(parts, is_telling);
+  std::erase_if(parts, [&](const Trigger::Part& part) {
+    return part.conditions.empty() && !is_telling(part) && !only_objects;
   });
   std::ranges::sort(parts, std::greater(), [](const Trigger::Part& part) {
     return std::pair(!creates(part), part.conditions.size() + std::popcount(part.relations));

@@ -8,6 +8,7 @@
 
 #include "core/api/command_buffer/command_buffer.hpp"
 #include "core/api/context/context.hpp"
+#include "core/api/event/event.hpp"
 #include "core/api/kernel/kernel.hpp"
 #include "core/api/svm/svm.hpp"
 #include "core/case/text.hpp"
@@ -130,6 +131,21 @@ TEST(Property, GeneratedCasesSurviveTheirText) {
       RC_ASSERT(lower(again).steps.size() == made.plan.steps.size());
       RC_ASSERT(property.risky || !(has_invalid_call(again) || made.plan.disposable));
     }));
+  }
+}
+
+TEST(Property, ThreadsAreLegalInTheOppositeOrderToo) {
+  Source source({{property_index("threads")}}, capable_device());
+  const auto turn = [](const Op& op) { return op.is(op::set_event) ? max_u64 : op[field::thread]; };
+  const auto is_main = [](const Op& op) { return op[field::thread] == 0; };
+  for (u64 i = 0; i < 20'000; ++i) {
+    Case c = source.make(i).c;
+    for (auto fork = c.ops.begin(); fork != c.ops.end();) {
+      fork = std::ranges::find_if_not(fork, c.ops.end(), is_main);
+      fork = std::ranges::stable_sort(fork, std::ranges::find_if(fork, c.ops.end(), is_main),
+                                      std::greater(), turn);
+    }
+    ASSERT_NO_THROW(lower_input(c, "reversed")) << format_case(c);
   }
 }
 

@@ -32,7 +32,8 @@ std::set<std::string> minima(Flaw bug) {
   for (u64 index = 0, shrunk = 0; shrunk < 12; ++index) {
     PlannedCase original = source.make(index);
     for (u32 place = 0; Op& op : original.c.ops) op.origin = ++place;
-    if (!strikes(bug, original.c, original.plan)) continue;
+    if (!strikes(bug, original.c, original.plan) || !lacking({}, original.plan.needs).empty())
+      continue;
     const auto fails = [&](const Case& c, const Plan& plan) { return strikes(bug, c, plan); };
     PlannedCase minimal = Reducer(original, {}, fails, [] { return false; }).reduce();
     EXPECT_TRUE(Trigger::of(minimal, original).matches(original.c, original.plan));

@@ -18,6 +18,13 @@ TEST(Threads, OneQueueDoesNotOrderTheirCommands) {
                    {"join; read buffer=a size=8 thread=2", "legal"}});
 }
 
+TEST(Threads, WhatOneHasWaitedForStillRacesWithAnother) {
+  expect_verdicts(std::string(shared_objects) +
+                      "queue id=q out-of-order=yes; fill buffer=a size=2 thread=1; finish thread=1;"
+                      "fill buffer=a size=1 queue=q thread=1;",
+                  {{"read buffer=a offset=1 size=1 queue=q thread=2", "nothing orders"}});
+}
+
 TEST(Threads, KeepToTheirOwnObjectsAndReferences) {
   expect_verdicts(
       shared_objects,

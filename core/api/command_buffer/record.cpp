@@ -95,7 +95,9 @@ void CommandBuffer::record(Model& m, const Op& op, const Declared& command) {
   args.push_back(waits.empty() ? Arg::null : m.array(Arg::numbers, waits));
   for (const Slot out : {point, m.flawless() ? handle : 0})
     args.emplace_back(out != 0 ? Arg::slot_out : Arg::null, out);
-  m.call(*counterpart->records, args, 0, made).leeway = command.leeway;
+  step::Call& call = m.call(*counterpart->records, args, 0, made);
+  call.leeway = command.leeway;
+  call.records = counterpart->enqueues;
   if (!m.flawless()) return;
 
   past.set(entries.size());

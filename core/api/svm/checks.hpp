@@ -30,10 +30,10 @@ static inline unsigned char* svm_alloc(cl_context in, cl_svm_mem_flags flags, si
 /*== expect_svm_refused ==*/
 
 static inline void expect_svm_refused(cl_context in, cl_svm_mem_flags flags, size_t size,
-                                      cl_uint alignment) {
-  void* memory = clSVMAlloc(in, flags, size, alignment);
-  if (!memory) return;
-  clSVMFree(in, memory);
+                                      cl_uint alignment, unsigned char** memory) {
+  *memory = (unsigned char*)clSVMAlloc(in, flags, size, alignment);
+  if (!*memory) return;
+  clSVMFree(in, *memory);
   wrong("wrong-status:clSVMAlloc-succeeds", "what clSVMAlloc gives", "NULL", "a pointer",
         "clSVMAlloc, its list of failures");
 }

@@ -39,15 +39,16 @@ void lower_svm(Model& m, const Op& op) {
 
   const Id id = op.id(field::new_svm);
   const Slot slot = m.slot(object::svm, id);
-  const std::initializer_list<Arg> args{Arg::context, {flags, symbols::mem_flags}, size, alignment};
+  const Arg named_flags(flags, symbols::mem_flags);
   if (!valid) {
-    m.check(CLSTRESS_CHECK(expect_svm_refused), args);
+    m.check(CLSTRESS_CHECK(expect_svm_refused),
+            {Arg::context, named_flags, size, alignment, {Arg::slot_out, slot}});
     return;
   }
   if (system) {
     m.emit(step::Allocate{slot, size, op[field::skew]});
   } else {
-    m.call(CLSTRESS_CHECK(svm_alloc), args, slot);
+    m.call(CLSTRESS_CHECK(svm_alloc), {Arg::context, named_flags, size, alignment}, slot);
   }
   Svm& svm = m.define<Svm>(id, slot);
   svm.grain = grain;
