@@ -193,8 +193,8 @@ class Writer {
   }
   void put(const step::GetKernel& get) {
     if (get.kernel.program->needs_device_queue) line("keep_device_queue();");
-    line("{} = get_kernel(&source{}, {:d}, {});", names_[get.slot], source_number(get.kernel),
-         get.fresh, get.group);
+    line("{}get_kernel(&source{}, {:d}, {});", get.slot != 0 ? names_[get.slot] + " = " : "",
+         source_number(get.kernel), get.fresh, get.group);
   }
   void put(const step::Allocate& allocate) {
     sizes_[allocate.host] = allocate.size;

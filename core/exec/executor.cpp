@@ -429,6 +429,7 @@ void Executor::perform(const step::GetKernel& get) {
   if (get.group > kernel.max_group) {
     throw Stop{Verdict::undecided("a work-group is past the kernel's own limit")};
   }
+  if (get.slot == 0) return;
   variables_[get.slot].value = get.fresh ? session_->fresh_kernel(get.kernel) : kernel.handle();
   variables_[get.slot].references = get.fresh ? 1 : 0;
 }

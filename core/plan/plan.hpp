@@ -136,7 +136,7 @@ struct ReleaseIfCreated {
   Slot object;
 };
 struct GetKernel {
-  Slot slot;
+  Slot slot;  // with none, only the limit is checked
   KernelId kernel;
   bool fresh;  // a new object that the plan releases, rather than the worker's own
   u64 group;   // the kernel's own limit must allow this many work-items

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/api/command_buffer/command_buffer.hpp"
 #include "core/api/image/image.hpp"
 #include "core/case/text.hpp"
 #include "core/reduce/trigger_text.hpp"
@@ -16,11 +17,22 @@ namespace {
 std::string steered(const std::string& minimal, const std::string& lines, u64 choice = 0) {
   PlannedCase planned = case_from(lines);
   const std::array triggers{Trigger::of(case_from(minimal))};
-  const Steered result = steer_around(triggers, planned, {}, choice);
+  DeviceInfo device;
+  device.set(capability::command_buffers, 1);
+  device.set(capability::recording_revision, 100);
+  const Steered result = steer_around(triggers, planned, device, choice);
   return result == Steered::left_out ? "left out" : format_case(planned.c);
 }
 
 std::string text_of(const std::string& lines) { return format_case(case_from(lines).c); }
+
+TEST(Steering, KeepsACommandThatFailsOnlyInAThreadOrWhenRecorded) {
+  const std::string start = "buffer id=a size=4\ncommand-buffer id=c\n";
+  for (const std::string way : {"thread=1", "into=c"}) {
+    EXPECT_EQ(steered("buffer id=a size=1\ncommand-buffer id=c\nfill buffer=a size=1 " + way, start + "fill buffer=a size=4 " + way),
+              text_of(start + "fill buffer=a size=4"));
+  }
+}
 
 TEST(Steering, ChangesOnlyTheValueThatSetsTheBugOff) {
   const std::string bug = "ndrange global-x=1 offset-x=0x80000000";

@@ -25,7 +25,11 @@ struct StockKernel : Handle {
 
   // Only once the model can no longer refuse the operation.
   static StockKernel& keep(Model& m, KernelId kernel, Slot slot, bool created) {
-    if (StockKernel* earlier = find(m, kernel)) return *earlier;
+    StockKernel* earlier = find(m, kernel);
+    return earlier != nullptr ? *earlier : add(m, kernel, slot, created);
+  }
+  // The same, but it takes the place of an earlier one.
+  static StockKernel& add(Model& m, KernelId kernel, Slot slot, bool created) {
     StockKernel& kept = m.define<StockKernel>(0, slot);
     kept.kernel = kernel;
     kept.created = created;

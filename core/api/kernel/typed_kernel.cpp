@@ -68,8 +68,14 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
   std::vector<Argument> arguments(std::from_range, memory_arguments(m, op, effect.target));
   arguments.push_back(number_argument(m, count));
   arguments.append_range(inputs);
-  const Slot slot = m.slot(object::kernel);
-  m.emit(step::GetKernel{slot, kernel, fresh, local});
+  StockKernel* shared = StockKernel::find(m, kernel);
+  // A pointer would outlive its allocation in the worker's kernel, and tie later cases to this one.
+  // So from its first such launch on, a case has a kernel of its own.
+  const bool has_own = !fresh && shared != nullptr && shared->created;
+  const bool makes_own = !fresh && !has_own && dst.sharing != Memory::by_handle;
+  if (makes_own) shared = nullptr;
+  const Slot slot = has_own ? shared->slot : m.slot(object::kernel);
+  m.emit(step::GetKernel{has_own ? 0 : slot, kernel, fresh || makes_own, local});
   const auto set = [&](u64 index, const Argument& argument, const Mistake& made) {
     if (argument.size == 0) {
       m.call(CLSTRESS_API(clSetKernelArgSVMPointer), {{Arg::slot, slot}, index, argument.value}, 0,
@@ -79,7 +85,6 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
     m.call(CLSTRESS_API(clSetKernelArg), {{Arg::slot, slot}, index, argument.size, argument.value},
            0, made);
   };
-  StockKernel* shared = StockKernel::find(m, kernel);
   if (m.inject(mistake::argument_index) || m.inject(mistake::argument_size)) {
     const Mistake& made = m.mistake();
     Model::require(op[field::event] + op[field::into] == 0 && !fresh,
@@ -113,7 +118,8 @@ void launch(Model& m, const Op& op, Command& command, const Program& program, Ef
     m.release(slot);
     return;
   }
-  StockKernel::keep(m, kernel, slot, false).arguments = std::move(identities);
+  (shared != nullptr ? *shared : StockKernel::add(m, kernel, slot, makes_own)).arguments =
+      std::move(identities);
 }
 
 void lower_kernel_copy(Model& m, const Op& op) {
