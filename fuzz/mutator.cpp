@@ -42,12 +42,7 @@ bool insert_any_kind(const Site& site) {
 }
 
 bool repeat(const Site& site) {
-  Op again = site.op;
-  again.each([&](const Field& field, u64& value) {
-    if (field.type == FieldType::definition && value != 0) value = site.builder.new_id();
-    if (field.type == FieldType::seed) value = site.builder.draw.seed();
-  });
-  site.composer.place(again);
+  site.composer.place_again(site.op);
   return false;
 }
 

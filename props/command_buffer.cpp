@@ -101,6 +101,8 @@ void build_command_buffers(Builder& builder) {
   composer.swarm.keep_sizes_within(280 * KiB);
   composer.swarm.lean_to(generators::command_buffer, composer.device);
   composer.set_scene();
+  // Only on an out-of-order queue do sync points order anything.
+  if (builder.draw.one_in(2)) composer.step(op::queue);
   composer.step(op::command_buffer);
   for (u64 n = builder.draw.between(2, 16); n > 0; --n) composer.step(composer.pick_kind());
   composer.inspect();

@@ -204,6 +204,14 @@ bool Composer::place(Op op) {
   return false;
 }
 
+bool Composer::place_again(Op op) {
+  op.each([&](const Field& field, u64& value) {
+    if (field.type == FieldType::definition && value != 0) value = builder.new_id();
+    if (field.type == FieldType::seed) value = draw.seed();
+  });
+  return place(std::move(op));
+}
+
 // An event may be dropped while its command is pending, or be watched from the start.
 void Composer::follow_event(Id event) {
   if (swarm.has(op::release) && draw.one_in(5))

@@ -59,6 +59,8 @@ class Composer {
   std::optional<Op> choose(const OpKind& kind);
   // Adds the operation, with any ordering that it lacks.
   bool place(Op op);
+  // The same for a copy of it, with new names and other bytes.
+  bool place_again(Op op);
   // Proposes and places one operation, along with what it needs first or calls for afterwards.
   bool step(const OpKind& kind);
   // One or two if the swarm has the kind, and more in a crowded case.

@@ -40,6 +40,18 @@ void add_thread(Composer& composer, std::span<const OpKind* const> kinds, bool o
   composer.step(composer.draw.one_in(2) ? op::wait : op::finish);
 }
 
+// Threads drift apart after their first call. So they may all open with the same one, which may
+// wait for a user event that another of them is setting just then.
+std::optional<Op> opening_call(Composer& composer, std::span<const OpKind* const> kinds, Id gate) {
+  Draw& draw = composer.draw;
+  if (kinds.empty() || draw.one_in(3)) return std::nullopt;
+  std::optional<Op> op = composer.propose(
+      draw.one_in(4) ? *draw.pick(std::array{&op::callback, &op::wait, &op::marker})
+                     : *draw.pick(kinds));
+  if (op && gate != 0 && is_command(*op->kind) && draw.percent(70)) op->events.push_back(gate);
+  return op;
+}
+
 void fork_threads(Composer& composer, bool builds) {
   Builder& builder = composer.builder;
   Draw& draw = composer.draw;
@@ -50,10 +62,13 @@ void fork_threads(Composer& composer, bool builds) {
       [](const Handle& one) { return one.id != 0 && one.kind->retain != nullptr; });
   const u64 count = draw.between(2, 4);
   // The others wait for these, and may get there first.
+  const Event* gate = composer.pick<Event>([](const Event& event) { return event.gate != 0; });
   builder.thread = count;
   while (composer.model.gates_in_use != 0 && composer.step(op::set_event)) {
   }
+  const std::optional<Op> opening = opening_call(composer, kinds, gate != nullptr ? gate->id : 0);
   for (builder.thread = 1; builder.thread <= count; ++builder.thread) {
+    if (opening) composer.place_again(*opening);
     if (builds) add_build_of_its_own(builder);
     add_thread(composer, kinds, own_queues, shared);
   }

@@ -28,7 +28,11 @@ class Replay(SystemTest):
             if name.startswith("pocl-3.1/")
         }
         self.assertGreater(len(own), 10)
-        self.assertEqual(set(own.values()), {"known"}, own)
+        self.assertEqual(set(own.values()), {"known", "skipped"}, own)
+        # What the list says to skip must still be a bug.
+        for name in (name for name, outcome in own.items() if outcome == "skipped"):
+            case = (ROOT / "corpus" / name).with_suffix(".clcase")
+            self.clstress("replay", case, status=1, env={"POCL_DEVICES": "pthread pthread"})
 
     def test_a_linked_folder_is_followed_once_and_a_broken_link_is_an_error(self) -> None:
         self.write("elsewhere/d-linked.clcase", PASSING)

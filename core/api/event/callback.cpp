@@ -28,6 +28,8 @@ void lower_callback(Model& m, const Op& op) {
   Model::require(actions <= 1, "a callback does just one thing");
   Model::require(actions == op[field::asks] || (m.flawless() && status == CL_COMPLETE),
                  "only a valid callback for completion may act");
+  Model::require(actions == op[field::asks] || m.threads.current() == 0,
+                 "only the main thread sets a callback that acts");
   Model::require(reaction != Reaction::release || event.references > event.lent,
                  "every reference has been given to a callback");
   // Before 2.0 only CL_COMPLETE can be relied on.
@@ -62,8 +64,9 @@ void lower_callback(Model& m, const Op& op) {
   open_gate(m, *user);
 }
 
-constexpr auto callback_fields = field_list(field::of_event, field::trigger, field::asks,
-                                            field::reaction, field::sets, field::invalid);
+constexpr auto callback_fields =
+    field_list(field::of_event, field::trigger, field::asks, field::reaction, field::sets,
+               field::invalid, field::thread);
 
 }  // namespace
 
