@@ -96,6 +96,16 @@ void ask_about_command_buffers(Composer& composer) {
   });
 }
 
+// The user event is at any place in a wait list whose other events hold nothing back.
+void hold_a_run_back(Composer& composer) {
+  wait_for_last_runs(composer);
+  const Id bystander = composer.builder.new_id();
+  std::optional<Op> run = composer.propose(op::enqueue_commands);
+  if (!run || !composer.builder.try_add(Op(op::marker, {{field::event, bystander}}))) return;
+  run->events.push_back(bystander);
+  composer.hold_back(*run);
+}
+
 void build_command_buffers(Builder& builder) {
   Composer composer(builder);
   composer.swarm.keep_sizes_within(280 * KiB);
@@ -105,6 +115,7 @@ void build_command_buffers(Builder& builder) {
   if (builder.draw.one_in(2)) composer.step(op::queue);
   composer.step(op::command_buffer);
   for (u64 n = builder.draw.between(2, 16); n > 0; --n) composer.step(composer.pick_kind());
+  if (builder.draw.one_in(3)) hold_a_run_back(composer);
   composer.inspect();
 }
 

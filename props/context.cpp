@@ -3,6 +3,7 @@
 
 #include "core/api/context/devices.hpp"
 #include "core/api/event/event.hpp"
+#include "core/api/kernel/kernel.hpp"
 #include "core/api/object/object.hpp"
 #include "core/api/program/program.hpp"
 #include "props/composer.hpp"
@@ -146,13 +147,17 @@ void build_devices(Builder& builder) {
   builder.add(context);
   if (context[field::devices] == 0) return;
   // Kernels have to be built again for each context.
-  const bool launches = composer.device.has(capability::kernels) && draw.one_in(300);
+  const bool launches = composer.device.has(capability::kernels) &&
+                        draw.one_in(composer.device.has(capability::forgets_builds) ? 300 : 30);
   if (!launches) composer.swarm.leave_out_launches();
-  if (launches && draw.one_in(2)) add_launch_on_second_device(builder, false);
+  if (launches && draw.one_in(8)) add_launch_on_second_device(builder, false);
   builder.add(
       Op(op::queue, {{field::new_queue, builder.new_id()}, {field::on_second_device, true}}));
   composer.swarm.crowded = true;
   add_short_sequence(composer, 24);
+  // A kernel has arguments on each device, which go stale as it moves between them.
+  const OpKind& kind = draw.one_in(2) ? op::kernel_store : op::kernel_copy;
+  for (int n = 0; launches && n < 16; ++n) composer.step(kind);
 }
 
 void build_leaks(Builder& builder) {
