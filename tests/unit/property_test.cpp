@@ -164,6 +164,20 @@ TEST(Property, GeneratorsReachEveryOperationAndMistake) {
   EXPECT_EQ(missing, (std::set<std::string_view>{"checkpoint", "terminated"}));
 }
 
+TEST(Property, SequencesMakeEveryEnqueueCall) {
+  constexpr std::size_t in_opencl_3 = 31;
+  Source source({{property_index("sequence")}}, capable_device());
+  std::set<std::string_view> made;
+  for (u64 i = 0; i < 2000; ++i) {
+    for (const Plan plan = source.make(i).plan; const Step& step : plan.steps) {
+      const auto* call = std::get_if<step::Call>(&step.action);
+      if (call != nullptr && call->function->enqueues) made.insert(call->function->name);
+    }
+  }
+  EXPECT_EQ(made.erase("enqueue_command_buffer"), 1);
+  EXPECT_EQ(made.size(), in_opencl_3);
+}
+
 TEST(Property, FewCasesMakeMostMistakesOfEveryCall) {
   Source source({{property_index("errors")}}, capable_device());
   std::set<std::pair<const OpKind*, const Mistake*>> made;
