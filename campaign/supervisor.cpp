@@ -62,8 +62,14 @@ void Supervisor::see(const Sighting& sighting) {
 }
 
 std::vector<Trigger> Supervisor::detours() const {
-  return context_.options.steers() ? detours_.active(store_, context_.elapsed())
-                                   : std::vector<Trigger>();
+  if (context_.options.steers()) return detours_.active(store_, context_.elapsed());
+  // What the list says to skip does not depend on timing, and may harm the device.
+  std::vector<Trigger> skipped;
+  for (const auto& bug : store_.bugs()) {
+    if (bug->skipped && context_.options.command == Options::run)
+      skipped.append_range(bug->triggers());
+  }
+  return skipped;
 }
 
 void Supervisor::end_early(const std::exception_ptr& error) {

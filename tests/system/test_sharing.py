@@ -123,5 +123,6 @@ class Sharing(SystemTest):
     def test_a_search_finds_only_listed_bugs(self) -> None:
         run = ["run", "--only", "svm,command-buffer,devices", "--cases", 1500, "--seed", 1]
         self.clstress(*run, "--known", POCL_KNOWN, "--out", "out")
+        self.assertGreater(self.summary()["steered"], 0)
         for kind in ("svm-free", "svm-migrate", "enqueue-commands"):
             self.assertGreater(self.summary()["operation_kinds"][kind]["carried_out"], 0)
