@@ -40,10 +40,10 @@ class Contexts(SystemTest):
 
     def test_a_search_finds_a_crash_at_exit(self) -> None:
         env = mishap(after_release="crash-at-exit")
-        run = ["run", "--only", "context", "--cases", 600, "--seed", 1]
+        run = ["run", "--only", "context", "--cases", 600, "--seed", 1, "--fail-fast"]
         self.clstress(*run, "--known", POCL_KNOWN, "--out", "out", status=1, env=env)
-        (finding,) = self.new_findings()
-        self.assertEqual(finding["signature"], "crash:SIGSEGV:exit")
+        # PoCL calls exit() itself in one call, which then crashes too.
+        (finding,) = (f for f in self.new_findings() if f["signature"] == "crash:SIGSEGV:exit")
         self.assertIn("as the process exits", finding["where"])
         self.assertIn("end_by_segfault", finding["backtrace"])
         case = self.dir / "out" / finding["case"]

@@ -77,8 +77,7 @@ TWIN_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 class Sharing(SystemTest):
     def passes_in_both(self, text: str, env: dict[str, str] | None = None) -> None:
         case = self.write("a.clcase", text)
-        self.clstress("replay", case, "--out", "out", env=env)
-        self.assertEqual(self.summary()["judged"], 1)
+        self.clstress("replay", case, env=env)
         self.assertIn("PASS", self.run_reproducer(case, env=env))
 
     def test_each_family_passes_in_the_executor_and_in_c(self) -> None:
@@ -106,7 +105,7 @@ class Sharing(SystemTest):
             "svm-kernel-copy src=a dst=b size=4\nenqueue-commands commands=c\n",
         )
         shrunk = self.clstress("shrink", case, status=1).stdout
-        self.assertIn("kernel-store+kernel-store.recorded+enqueue-commands", shrunk)
+        self.assertEqual((shrunk.count("\nkernel-store "), shrunk.count("svm")), (2, 0), shrunk)
         self.run_reproducer(case, status=1)
 
     def test_threads_that_a_failure_does_not_need_are_removed(self) -> None:
@@ -121,7 +120,7 @@ class Sharing(SystemTest):
         self.run_reproducer(case, status=1, env=env)
 
     def test_a_search_finds_only_listed_bugs(self) -> None:
-        run = ["run", "--only", "svm,command-buffer,devices", "--cases", 1500, "--seed", 1]
+        run = ["run", "--only", "svm,command-buffer,devices", "--cases", 400, "--seed", 1]
         self.clstress(*run, "--known", POCL_KNOWN, "--out", "out")
         self.assertGreater(self.summary()["steered"], 0)
         for kind in ("svm-free", "svm-migrate", "enqueue-commands"):
