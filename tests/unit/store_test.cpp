@@ -233,6 +233,7 @@ TEST_F(StoreTest, AFaultThatStrikesByChanceIsOneBugEvenOnASlowMachine) {
   device.set(capability::max_allocation, GiB);
   Source source({.properties = {property_index("write")}, .seed = 1}, device);
   std::vector<PlannedCase> cases;
+  cases.reserve(200);
   for (u64 number = 0; number < 200; ++number) cases.push_back(source.make(number));
   for (u64 seed = 0; seed < 100; ++seed) {
     dice.emplace(seed);
