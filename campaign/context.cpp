@@ -9,7 +9,7 @@ std::atomic<bool> cancelled = false;
 
 Launch worker_launch(std::vector<std::string> command, const Options& options) {
   // Opening a device takes longer than any small case does.
-  return {std::move(command), options.device, &cancelled, std::max(2.0, 4 * options.timeout)};
+  return {std::move(command), options.devices, &cancelled, std::max(2.0, 4 * options.timeout)};
 }
 
 // Through /proc, so that a rebuild or an upgrade in the night does not change the workers.

@@ -44,6 +44,7 @@ void Detours::begin(const Bugs& bugs, double start_up_seconds, double now) {
   const double usual_cost = 8 * std::max(0.05, start_up_seconds);
   until_.resize(bugs.size());
   for (std::size_t bug = 0; bug < bugs.size(); ++bug) {
+    if (bugs[bug]->skipped) permanent_.append_range(bugs[bug]->triggers());
     // Staggered, so that they do not all come back at once.
     const double stagger = 1 + static_cast<double>(bug) / static_cast<double>(bugs.size());
     until_[bug] = bugs[bug]->skipped ? HUGE_VAL

@@ -13,8 +13,11 @@ class Detours {
   // The bug has just cost this many seconds.
   void charge(const Bugs& bugs, std::size_t bug, double cost, double now);
   [[nodiscard]] std::vector<Trigger> active(const Store& store, double now) const;
+  // Those of the bugs to skip, which may harm the device. They do not depend on timing.
+  [[nodiscard]] const std::vector<Trigger>& permanent() const { return permanent_; }
 
  private:
+  std::vector<Trigger> permanent_;
   std::vector<double> until_;  // by bug
 };
 

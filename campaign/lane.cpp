@@ -197,15 +197,15 @@ void Lane::search(Json request, const Advance& advance) {
   if (seconds_since(context_.start) > 1) runner.keep_spare();
 }
 
-std::variant<Incident, Verdict> Lane::run(PlannedCase planned) {
+std::variant<Incident, Verdict> Lane::run(PlannedCase planned, u64 least_runs) {
   // A case that repeats or exits may depend on what the process has done before.
   if (planned.c.repeat > 1 || planned.plan.leaves_worker) runner.refresh();
   if (runner.is_fresh()) baseline_bytes_ = 0;
   Worker& worker = runner.worker();
   const u64 length = worker.page().journal.length();
-  const Response response =
-      runner.ask(Runner::case_request(planned.c, planned.c.repeat, no_property),
-                 Patience::full(context_.options.timeout));
+  const Response response = runner.ask(
+      Runner::case_request(planned.c, std::max(planned.c.repeat, least_runs), no_property),
+      Patience::full(context_.options.timeout));
   Verdict verdict = worker.final_verdict(response, planned.plan);
   Tally tally = std::exchange(worker.page().tally, {});
   if (lost_its_case(response, verdict)) {
@@ -232,10 +232,9 @@ void Lane::count(const Tally& tally, const Verdict& verdict) {
     count.unsupported += tally.unsupported[i];
   }
   for (std::size_t i = 0; i < op_kinds().size(); ++i) {
-    if (tally.carried_out.at(i) + tally.undecided.at(i) == 0) continue;
-    OperationCount& count = summary.operation_kinds[std::string(op_kinds()[i]->name)];
-    count.carried_out += tally.carried_out[i];
-    count.undecided += tally.undecided[i];
+    const reach::OperationCount& count = tally.operation_kinds.at(i);
+    if (count.carried_out + count.undecided != 0)
+      summary.operation_kinds[std::string(op_kinds()[i]->name)] += count;
   }
   summary.judged += tally.passed + (verdict.status == Verdict::failed ? 1 : 0);
   summary.operations += tally.operations;

@@ -19,7 +19,7 @@ class Lane {
   // to go on from, unless the turn started no case.
   void search(Json request, const Advance& advance);
   // Runs one case with the whole time-out, and counts it. A failure comes back unreported.
-  std::variant<Incident, Verdict> run(PlannedCase planned);
+  std::variant<Incident, Verdict> run(PlannedCase planned, u64 least_runs = 1);
   // Waits while triage is far behind.
   void keep_pace(const Failure& latest);
 

@@ -5,8 +5,6 @@
 namespace clstress {
 namespace {
 
-// So that a bug that is listed as certain, and is not quite, is not taken for fixed.
-constexpr u64 runs_to_be_fixed = 32;
 constexpr double patience_for_listed_hang = 0.1;
 
 bool allows_risky_cases(const Options& options) {

@@ -10,7 +10,7 @@ namespace clstress {
 struct Options {
   enum Command : u8 { run, sweep, fuzz, replay };
   Command command = run;
-  std::string device;
+  std::vector<std::string> devices;
   // No properties: all that the command has.
   Recipe recipe;
   double time = 0;  // in seconds; 0: no limit

@@ -32,10 +32,14 @@ const KnownList::Entry* Replay::entry_for(const Input& input, const PlannedCase&
   return entry;
 }
 
-bool Replay::passes_all_cases(const KnownList::Entry& entry) const {
+bool Replay::passes_all_cases(const KnownList::Entry& entry, Supervisor& supervisor) const {
   Runner runner(self_launch(context_.options));
-  const auto outcome = run_listed_cases(entry.bug, context_, runner);
-  return std::holds_alternative<bool>(outcome) && std::get<bool>(outcome);
+  auto outcome = run_listed_cases(entry.bug, context_, runner);
+  Incident* incident = std::get_if<Incident>(&outcome);
+  if (incident == nullptr) return std::get<bool>(outcome);
+  supervisor.call(
+      [&] { supervisor.see({std::make_shared<const Incident>(std::move(*incident))}); });
+  return false;
 }
 
 void Replay::report(std::size_t index, Incident incident, Supervisor& supervisor) const {
@@ -72,7 +76,9 @@ void Replay::replay(std::size_t index, Lane& lane) {
     result.note = std::format("the device cannot run it: {}", why);
   } else {
     const Clock::time_point start = Clock::now();
-    std::variant<Incident, Verdict> outcome = lane.run(std::move(planned));
+    const bool should_fail = entry != nullptr && entry->always_fails();
+    std::variant<Incident, Verdict> outcome =
+        lane.run(std::move(planned), should_fail ? runs_to_be_fixed : 1);
     result.seconds = seconds_since(start);
     const Verdict* verdict = std::get_if<Verdict>(&outcome);
     if (verdict == nullptr) {
@@ -80,7 +86,7 @@ void Replay::replay(std::size_t index, Lane& lane) {
       if (!input.stored) incident->token = input.source;
     } else if (verdict->status == Verdict::inconclusive) {
       result.note = "inconclusive: " + verdict->reason;
-    } else if (entry != nullptr && entry->always_fails() && passes_all_cases(*entry)) {
+    } else if (should_fail && passes_all_cases(*entry, lane.supervisor)) {
       result = {input.name, CaseResult::fixed, result.seconds, entry->bug.name};
     } else {
       result.outcome = CaseResult::passed;

@@ -18,7 +18,7 @@ class Replay : public CaseSource {
  private:
   [[nodiscard]] const KnownList::Entry* entry_for(const Input& input,
                                                   const PlannedCase& planned) const;
-  [[nodiscard]] bool passes_all_cases(const KnownList::Entry& entry) const;
+  [[nodiscard]] bool passes_all_cases(const KnownList::Entry& entry, Supervisor& supervisor) const;
   void replay(std::size_t index, Lane& lane);
   void report(std::size_t index, Incident incident, Supervisor& supervisor) const;
 

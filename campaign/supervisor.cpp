@@ -62,14 +62,9 @@ void Supervisor::see(const Sighting& sighting) {
 }
 
 std::vector<Trigger> Supervisor::detours() const {
-  if (context_.options.steers()) return detours_.active(store_, context_.elapsed());
-  // What the list says to skip does not depend on timing, and may harm the device.
-  std::vector<Trigger> skipped;
-  for (const auto& bug : store_.bugs()) {
-    if (bug->skipped && context_.options.command == Options::run)
-      skipped.append_range(bug->triggers());
-  }
-  return skipped;
+  const Options& options = context_.options;
+  if (options.steers()) return detours_.active(store_, context_.elapsed());
+  return options.command == Options::run ? detours_.permanent() : std::vector<Trigger>();
 }
 
 void Supervisor::end_early(const std::exception_ptr& error) {

@@ -60,7 +60,11 @@ class CommandLine {
   }
 
   void add_device(CLI::App& app) {
-    app.add_option("--device", options_.device, "Index or part of a name (default: the first)");
+    app.add_option(
+           "--device", options_.devices,
+           "Index or part of a name (default: the first); given twice, a pair of like devices")
+        ->expected(1, 2)
+        ->allow_extra_args(false);
   }
 
   void add_strict(CLI::App& app) {

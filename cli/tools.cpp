@@ -108,7 +108,7 @@ int shrink(const Options& options, const std::string& what, const fs::path& outp
 int export_c(const Options& options, const std::string& what, const fs::path& output) {
   const Input input = single_input(what);
   // A file can be exported on a machine with no driver.
-  const bool needs_device = !input.stored || !options.device.empty();
+  const bool needs_device = !input.stored || !options.devices.empty();
   const DeviceInfo device = needs_device ? Worker(self_launch(options)).device() : DeviceInfo();
   deliver(output,
           reproducer(input.load(device), "Exported by clstress " CLSTRESS_VERSION " from " + what,

@@ -23,8 +23,7 @@ Harness::Harness(bool supervised) : property_(property_index(fuzzed_property)) {
   if (supervised) {
     link_.emplace();
   } else {
-    const char* wanted = std::getenv(device_variable);
-    executor_.emplace(select_device(list_devices(), wanted != nullptr ? wanted : ""), pulse_);
+    executor_.emplace(select_device(list_devices()), pulse_);
   }
   settings_.invalid_calls = properties()[property_].risky;
   if (supervised) {

@@ -173,12 +173,6 @@ bool propose_on_destroy(Composer& composer, Op& op) {
   return memory != nullptr;
 }
 
-void past_the_allocation_limit(Builder& builder, Op& op) {
-  const u64 limit = builder.setup.device[capability::max_allocation];
-  op.set(field::alloc, Alloc::none);
-  op.set(field::size, builder.draw.pick({limit + 1, u64{1} << 48, max_u64}));
-}
-
 void off_the_alignment(Builder& builder, Op& op) {
   const u64 alignment = builder.setup.device[capability::base_alignment];
   op.set(field::offset, op[field::offset] + builder.draw.edge(1, alignment - 1))

@@ -21,9 +21,7 @@ bool propose_command_buffer(Composer& composer, Op& op) {
 void record_and_run(Composer& composer, const Op& op) {
   Draw& draw = composer.draw;
   std::vector<const OpKind*> kinds{&op::fill, &op::copy};
-  for (const OpKind* kind : op_kinds()) {
-    if (kind->position(field::into) >= 0 && composer.swarm.has(*kind)) kinds.push_back(kind);
-  }
+  kinds.append_range(composer.swarm.kinds_with(field::into));
   for (u64 n = draw.one_in(40) ? draw.edge(0, 100) : draw.between(1, 6); n > 0; --n)
     composer.step(*draw.pick(kinds));
   if (draw.one_in(8)) return;

@@ -24,6 +24,14 @@ bool Swarm::has(const OpKind& kind) const {
   return found != all.end() && weights[found - all.begin()] > 0;
 }
 
+std::vector<const OpKind*> Swarm::kinds_with(const Field& field) const {
+  std::vector<const OpKind*> kinds;
+  for (const auto [generator, weight] : std::views::zip(op_generators(), weights)) {
+    if (weight > 0 && generator->kind->position(field) >= 0) kinds.push_back(generator->kind);
+  }
+  return kinds;
+}
+
 void Swarm::leave_out_launches() {
   for (std::size_t i = 0; i < weights.size(); ++i) {
     if (op_generators()[i]->launches()) weights[i] = 0;
@@ -94,7 +102,7 @@ std::optional<Op> Composer::propose(const OpKind& kind) {
 
 // While a command buffer is open, most commands that it can hold go into it.
 bool Composer::propose_recording(Op& op) {
-  const auto* open = pick<CommandBuffer>([](const Recording& one) { return !one.finalized; });
+  const auto* open = pick<CommandBuffer>([](const CommandBuffer& one) { return !one.finalized; });
   if (open == nullptr || builder.thread != 0 || !draw.percent(85)) return false;
   op.set(field::into, open->id);
   if (open->has_sync_points) op.set(field::after, draw.weighted({4, 1, 1}));

@@ -26,6 +26,7 @@ struct Swarm {
   bool crowded = false;  // it starts with several objects of each kind
 
   [[nodiscard]] bool has(const OpKind& kind) const;
+  [[nodiscard]] std::vector<const OpKind*> kinds_with(const Field& field) const;
   void leave_out_launches();
   // Gives the operations of one family about half of the case.
   void lean_to(const Generators& family, const DeviceInfo& device);

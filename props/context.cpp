@@ -35,7 +35,7 @@ bool propose_context(Composer& composer, Op& op) {
   op.set(field::new_context, composer.builder.new_id())
       .set(field::context_properties, draw.below(choices::context_properties.size()))
       .set(field::released_first, draw.one_in(2));
-  if (!composer.careless && draw.one_in(4)) draw_devices(composer, op);
+  if (draw.one_in(4)) draw_devices(composer, op);
   if (op[field::devices] == 0 && op[field::context_properties] != 0 &&
       composer.device.has(capability::sole_device))
     op.set(field::context_from, draw.one_in(3));
@@ -44,7 +44,12 @@ bool propose_context(Composer& composer, Op& op) {
   return true;
 }
 
-void with_a_property_list(Builder& /*builder*/, Op& op) {
+void of_one_device(Builder& /*builder*/, Op& op) {
+  op.set(field::devices, Devices::chosen).set(field::devices_first, false);
+}
+
+void with_a_property_list(Builder& builder, Op& op) {
+  of_one_device(builder, op);
   op.set(field::context_properties, ContextProperties::platform);
 }
 
@@ -114,8 +119,8 @@ void build_contexts(Builder& builder) {
   }
 }
 
-// Builds a kernel for the first device or for both, and launches it on the second.
-void add_launch_on_second_device(Builder& builder, bool unbuilt) {
+// Builds a kernel for the first device or for both, and returns its launch on the second.
+Op launch_on_second_device(Builder& builder, bool unbuilt) {
   const auto [program, kernel, queue, buffer] =
       std::array{builder.new_id(), builder.new_id(), builder.new_id(), builder.new_id()};
   builder.add(Op(op::queue, {{field::new_queue, queue}, {field::on_second_device, true}}));
@@ -124,19 +129,18 @@ void add_launch_on_second_device(Builder& builder, bool unbuilt) {
       Op(op::program, {{field::new_program, program}, {field::program_origin, Origin::source}}));
   builder.add(Op(op::build, {{field::program, program}, {field::names_device, unbuilt}}));
   builder.add(Op(op::kernel, {{field::new_kernel, kernel}, {field::program, program}}));
-  builder.add(
-      Op(op::launch, {{field::kernel, kernel},
-                      {field::buffer, buffer},
-                      {field::queue, queue},
-                      {field::invalid, unbuilt ? mistake::unbuilt_device : mistake::none}}));
+  return Op(op::launch, {{field::kernel, kernel},
+                         {field::buffer, buffer},
+                         {field::queue, queue},
+                         {field::invalid, unbuilt ? mistake::unbuilt_device : mistake::none}});
 }
 
-void after_a_launch_on_an_unbuilt_device(Builder& builder, Op& /*op*/) {
+void as_a_launch_on_an_unbuilt_device(Builder& builder, Op& op) {
   const DeviceInfo& device = builder.setup.device;
   if (!device.has(capability::twin_device) || !device.has(capability::kernels)) return;
   if (builder.try_add(Op(op::context, {{field::new_context, builder.new_id()},
                                        {field::devices, Devices::platform}})))
-    add_launch_on_second_device(builder, true);
+    op = launch_on_second_device(builder, true);
 }
 
 void build_devices(Builder& builder) {
@@ -150,7 +154,7 @@ void build_devices(Builder& builder) {
   const bool launches = composer.device.has(capability::kernels) &&
                         draw.one_in(composer.device.has(capability::forgets_builds) ? 300 : 30);
   if (!launches) composer.swarm.leave_out_launches();
-  if (launches && draw.one_in(8)) add_launch_on_second_device(builder, false);
+  if (launches && draw.one_in(8)) builder.add(launch_on_second_device(builder, false));
   builder.add(
       Op(op::queue, {{field::new_queue, builder.new_id()}, {field::on_second_device, true}}));
   composer.swarm.crowded = true;
@@ -180,9 +184,8 @@ constinit const Generators generators::context{
                     .injections = {{&mistake::unknown_property, with_a_property_list},
                                    {&mistake::property_twice, with_a_property_list},
                                    {&mistake::device_type, by_type},
-                                   {&mistake::user_data},
-                                   {&mistake::unbuilt_device,
-                                    after_a_launch_on_an_unbuilt_device}}}},
+                                   {&mistake::user_data, of_one_device},
+                                   {&mistake::unbuilt_device, as_a_launch_on_an_unbuilt_device}}}},
     .properties = {{"context", 1, {}, build_contexts},
                    {"devices", 1, {{&need::company}}, build_devices},
                    {"leaks", 1, {}, build_leaks}},

@@ -88,6 +88,12 @@ void over_a_write_map(Builder& builder, Op& op) {
   builder.try_add(first.set(field::mode, builder.draw.between(1, 3)).set(field::blocking, true));
 }
 
+void past_the_allocation_limit(Builder& builder, Op& op) {
+  const u64 limit = builder.setup.device[capability::max_allocation];
+  op.set_if_present(&field::alloc, Alloc::none);
+  op.set(field::size, builder.draw.pick({limit + 1, u64{1} << 48, max_u64}));
+}
+
 void draw_access(Composer& composer, Op& op, u64 kernel_percent) {
   Draw& draw = composer.draw;
   if (draw.percent(kernel_percent)) op.set(field::access, draw.between(1, 3));

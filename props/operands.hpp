@@ -45,6 +45,9 @@ void unmap_soon(Composer& composer, const Op& map);
 // Makes it a map for writing, after another of some of the same bytes.
 void over_a_write_map(Builder& builder, Op& op);
 
+// Makes it ask for more than the device can allocate at once.
+void past_the_allocation_limit(Builder& builder, Op& op);
+
 // Draws the `access` and `host` fields.
 void draw_access(Composer& composer, Op& op, u64 kernel_percent);
 

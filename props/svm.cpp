@@ -144,11 +144,6 @@ bool propose_query_svm(Composer& composer, Op& op) {
   return buffer != nullptr;
 }
 
-void past_the_svm_limit(Builder& builder, Op& op) {
-  const u64 limit = builder.setup.device[capability::max_allocation];
-  op.set(field::size, builder.draw.pick({limit + 1, u64{1} << 48, max_u64}));
-}
-
 void create_svm(Composer& composer) {
   if (!composer.swarm.has(op::svm)) return;
   for (u64 n = composer.draw.between(1, 3); n > 0; --n) composer.step(op::svm);
@@ -192,7 +187,7 @@ constinit const Generators generators::svm{
              .follow_up = give_svm_contents,
              .needs = capability::svm.data(),
              .fallibility = 1,
-             .injections = {{&mistake::flags}, {&mistake::too_large, past_the_svm_limit}}},
+             .injections = {{&mistake::flags}, {&mistake::too_large, past_the_allocation_limit}}},
             on_svm(op::svm_fill, 8, propose_svm_range, 1),
             on_svm(op::svm_write, 8, propose_svm_range, 1),
             on_svm(op::svm_read, 8, propose_svm_range),

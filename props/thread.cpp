@@ -12,10 +12,7 @@ namespace {
 
 // Left to chance, two threads would seldom be in the same call at once.
 std::vector<const OpKind*> kinds_for_threads(Composer& composer) {
-  std::vector<const OpKind*> kinds;
-  for (const OpKind* kind : op_kinds()) {
-    if (kind->position(field::thread) >= 0 && composer.swarm.has(*kind)) kinds.push_back(kind);
-  }
+  std::vector kinds = composer.swarm.kinds_with(field::thread);
   if (kinds.empty() || composer.draw.one_in(2)) return kinds;
   return {composer.draw.pick(kinds), composer.draw.pick(kinds)};
 }

@@ -1,5 +1,6 @@
 #include <format>
 
+#include "core/schema/joined.hpp"
 #include "embedded/report.css.hpp"
 #include "reports/documents.hpp"
 #include "reports/markup.hpp"
@@ -148,8 +149,27 @@ void add_timeline(Node body, const Summary& summary) {
   add_chart(charts, "Findings", findings);
 }
 
+void add_families(Node body, const Summary& summary) {
+  const Node table = add_table(body, "families");
+  const Node head = element(element(table, "thead"), "tr");
+  for (const char* title : {"family", "operations", "recorded", "in host threads",
+                            "on a second device", "never carried out"})
+    element(head, "th", {}, title);
+  const Node rows = element(table, "tbody");
+  for (const auto& [name, total, never] : reach_by_family(summary.operation_kinds)) {
+    const Node row = element(rows, "tr");
+    element(row, "th", {}, name);
+    for (const u64 count :
+         {total.carried_out, total.recorded, total.threaded, total.on_second_device})
+      element(row, "td", {}, std::to_string(count));
+    element(row, "td", {}, joined(never, ", "));
+  }
+}
+
 void add_reach(Node body, const Summary& summary) {
   element(body, "h2", {}, "What was reached");
+  // Runs of 0.1.0 did not count these.
+  if (!summary.operation_kinds.empty()) add_families(body, summary);
   element(body, "p", {{"class", "soft"}},
           "For each operation and condition: the percentage of the mixes of the other three "
           "conditions that were tried with it. A red cell was never tried at all.");

@@ -27,10 +27,7 @@ void add_counts(Summary& total, const Summary& run) {
     sum.unsupported += count.unsupported;
     sum.skipped = sum.cases == 0 ? count.skipped : "";
   }
-  for (const auto& [name, count] : run.operation_kinds) {
-    total.operation_kinds[name].carried_out += count.carried_out;
-    total.operation_kinds[name].undecided += count.undecided;
-  }
+  for (const auto& [name, count] : run.operation_kinds) total.operation_kinds[name] += count;
   std::ranges::transform(total.reached, run.reached, total.reached.begin(), std::plus());
   total.results.append_range(run.results);
   for (const std::string& driver : run.drivers) {

@@ -73,6 +73,23 @@ std::vector<std::string> never_reached(std::span<const u64> counts) {
   return holes;
 }
 
+std::vector<FamilyReach> reach_by_family(
+    const std::map<std::string, reach::OperationCount>& counts) {
+  std::vector<FamilyReach> rows;
+  for (const Family* family : families()) {
+    FamilyReach& row = rows.emplace_back(name_of(*family));
+    for (const OpKind* kind : family->operations) {
+      const auto found = counts.find(std::string(kind->name));
+      if (found != counts.end() && found->second.carried_out != 0) {
+        row.total += found->second;
+      } else {
+        row.never.push_back(kind->name);
+      }
+    }
+  }
+  return rows;
+}
+
 Json reach_to_json(std::span<const u64> counts) {
   const Coverage total = total_coverage(counts);
   Json json{

@@ -26,6 +26,15 @@ Coverage coverage_of(std::span<const u64> counts, std::size_t op, const ReachAxi
 // Each operation never done, and each single condition that an operation never met.
 std::vector<std::string> never_reached(std::span<const u64> counts);
 
+// What was carried out of one family's operations.
+struct FamilyReach {
+  std::string_view name;
+  reach::OperationCount total;
+  std::vector<std::string_view> never;
+};
+std::vector<FamilyReach> reach_by_family(
+    const std::map<std::string, reach::OperationCount>& counts);
+
 Json reach_to_json(std::span<const u64> counts);
 std::vector<u64> reach_from_json(const Json& json);
 

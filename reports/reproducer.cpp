@@ -99,7 +99,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
   const std::string program = std::format(
       "{}\nstatic void run_case(void) {{\n{}}}\n\n"
       "int main(int argc, char **argv) {{\n"
-      "  find_device(argc > 1 ? argv[1] : NULL, {});\n"
+      "  find_device(argc, argv, {});\n"
       "  open_context();\n"
       "{}"
       "  time_limit = {};\n"
@@ -121,7 +121,7 @@ std::string reproducer(const PlannedCase& planned, std::string_view notes,
   return std::format(
       "/*\n{} *\n"
       " * Build: cc repro.c -lOpenCL\n"
-      " * Run:   ./a.out [device index]\n"
+      " * Run:   ./a.out [device index [second device index]]\n"
       " * Exits 0 on a correct driver, 1 on a faulty one, 77 if the device lacks a feature.\n"
       " * The case itself is run_case(), at the end.\n */\n{}{}{}",
       comment_lines(notes), helpers_for(program), sources, program);

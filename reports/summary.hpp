@@ -22,11 +22,6 @@ struct MergedRun {
   std::vector<std::string> gaps;  // its own, untested operations aside
 };
 
-struct OperationCount {
-  u64 carried_out = 0;
-  u64 undecided = 0;  // tried, in a case that had no verdict
-};
-
 struct PropertyCount {
   u64 cases = 0;
   u64 unsupported = 0;  // single cases that the device could not run
@@ -67,7 +62,7 @@ struct Summary {
   u64 steered = 0;
   std::map<std::string, u64> inconclusive_reasons;
   std::map<std::string, PropertyCount> properties;
-  std::map<std::string, OperationCount> operation_kinds;
+  std::map<std::string, reach::OperationCount> operation_kinds;
   std::vector<Finding> findings;   // advisories too
   bool strict = false;             // advisories fail the run
   std::vector<std::string> fixed;  // listed bugs whose cases pass

@@ -13,8 +13,12 @@ namespace clstress {
 namespace fs = std::filesystem;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, findings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperationCount, carried_out, undecided)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MergedRun, folder, command, shard, gaps)
+
+namespace reach {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OperationCount, carried_out, undecided, recorded,
+                                                threaded, on_second_device)
+}
 
 namespace {
 

@@ -44,6 +44,13 @@ std::span<const Family* const> families() {
   return all;
 }
 
+std::string_view name_of(const Family& family) {
+#define CLSTRESS_NAME(name) #name,
+  static constexpr std::array names{CLSTRESS_FAMILIES(CLSTRESS_NAME)};
+#undef CLSTRESS_NAME
+  return names.at(index_in(families(), family));
+}
+
 std::span<const OpKind* const> op_kinds() {
   static const std::vector<const OpKind*> kinds = [] {
     std::vector all = distinct(gather<const OpKind*>({}, &Family::operations));

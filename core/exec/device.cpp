@@ -42,11 +42,33 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   return info;
 }
 
+const Device& find_device(const std::vector<Device>& devices, std::string_view wanted) {
+  const std::string needle = lower_case(wanted);
+  std::vector<const Device*> fits;
+  std::string listing;
+  for (const Device& device : devices) {
+    const DeviceInfo& info = device.info;
+    if (std::to_string(info.index) == wanted) return device;
+    const std::string text = lower_case(info.name + ' ' + info.platform + ' ' + info.version);
+    // A short number is an index, not a stray digit of some version.
+    const bool is_index =
+        wanted.size() < 3 && wanted.find_first_not_of("0123456789") == wanted.npos;
+    if (!is_index && text.contains(needle)) fits.push_back(&device);
+    listing += std::format("\n  {}: {} ({})", info.index, printable(info.name, 200),
+                           printable(info.platform, 200));
+  }
+  if (fits.size() == 1) return *fits.front();
+  throw InputError(std::format("{} matches '{}'. The devices are:{}",
+                               fits.empty() ? "no device" : "more than one device",
+                               printable(wanted), listing));
+}
+
 }  // namespace
 
 void direct_checks_at(const Device& device) {
   const cl::Platform platform(device.handle.getInfo<CL_DEVICE_PLATFORM>());
   c::device = device.handle();
+  c::second_device = device.second();
   c::opencl_version = std::min(c::version_in(device.info.version.c_str()),
                                c::version_in(platform.getInfo<CL_PLATFORM_VERSION>().c_str()));
 }
@@ -87,26 +109,27 @@ std::vector<std::string> driver_libraries() {
   return libraries;
 }
 
-Device select_device(const std::vector<Device>& devices, std::string_view wanted) {
-  if (wanted.empty()) return devices.front();
-  const std::string needle = lower_case(wanted);
-  std::vector<const Device*> fits;
-  std::string listing;
-  for (const Device& device : devices) {
-    const DeviceInfo& info = device.info;
-    if (std::to_string(info.index) == wanted) return device;
-    const std::string text = lower_case(info.name + ' ' + info.platform + ' ' + info.version);
-    // A short number is an index, not a stray digit of some version.
-    const bool is_index =
-        wanted.size() < 3 && wanted.find_first_not_of("0123456789") == wanted.npos;
-    if (!is_index && text.contains(needle)) fits.push_back(&device);
-    listing += std::format("\n  {}: {} ({})", info.index, printable(info.name, 200),
-                           printable(info.platform, 200));
+Device select_device(const std::vector<Device>& devices) {
+  const auto named_by = [&](const char* variable) {
+    const char* wanted = std::getenv(variable);
+    return wanted != nullptr && *wanted != '\0' ? &find_device(devices, wanted) : nullptr;
+  };
+  const Device* first = named_by(device_variables[0]);
+  Device chosen = first != nullptr ? *first : devices.front();
+  const Device* second = named_by(device_variables[1]);
+  if (second == nullptr) return chosen;
+  // A case is made for one set of limits.
+  if (second->handle == chosen.handle || second->info.name != chosen.info.name ||
+      second->handle.getInfo<CL_DEVICE_PLATFORM>() != chosen.handle.getInfo<CL_DEVICE_PLATFORM>()) {
+    throw InputError(
+        std::format("device {} cannot be the second to device {}: it must be another of the same "
+                    "platform and name",
+                    second->info.index, chosen.info.index));
   }
-  if (fits.size() == 1) return *fits.front();
-  throw InputError(std::format("{} matches '{}'. The devices are:{}",
-                               fits.empty() ? "no device" : "more than one device",
-                               printable(wanted), listing));
+  chosen.second = second->handle;
+  direct_checks_at(chosen);
+  chosen.info.measure(false);
+  return chosen;
 }
 
 }  // namespace clstress

@@ -8,6 +8,9 @@
 
 namespace clstress {
 
+// They select the devices of a worker, or of a fuzz target that runs on its own.
+inline constexpr std::array device_variables{"CLSTRESS_DEVICE", "CLSTRESS_SECOND_DEVICE"};
+
 struct NoDevice : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -15,6 +18,7 @@ struct NoDevice : std::runtime_error {
 struct Device {
   cl::Device handle;
   DeviceInfo info;
+  cl::Device second = {};  // for contexts of two devices, if the user has named one
 };
 
 // Loads the drivers, so only a worker may call it. Throws NoDevice if there are none.
@@ -25,8 +29,9 @@ void direct_checks_at(const Device& device);
 // The files of the drivers that the loader has found.
 std::vector<std::string> driver_libraries();
 
-// By index, or by part of the device's or platform's name; the first if `wanted` is empty.
-// Throws InputError unless exactly one fits.
-Device select_device(const std::vector<Device>& devices, std::string_view wanted);
+// Those that the environment names, by index or by part of the device's or platform's name; the
+// first if it names none. Throws InputError unless each name fits exactly one, and the two are
+// alike.
+Device select_device(const std::vector<Device>& devices);
 
 }  // namespace clstress

@@ -255,9 +255,9 @@ u8* Executor::address(Slot pointer, u64 packed, const Pitches& pitches) const {
 }
 
 u8* Executor::scratch(u64 size) {
-  u8* start = cursor_.scratch.data() + cursor_.scratch_used;
+  u8* start = cursor_.scratch.get() + cursor_.scratch_used;
   start += -word(start) % scratch_alignment;
-  cursor_.scratch_used = static_cast<std::size_t>(start - cursor_.scratch.data()) + size;
+  cursor_.scratch_used = static_cast<std::size_t>(start - cursor_.scratch.get()) + size;
   return start;
 }
 
@@ -378,15 +378,14 @@ void Executor::perform(const step::Call& call) {
   if (gated) close_gate(call, std::span(words).first(args.size()));
   void* result = nullptr;
   const cl_int status = call.function->invoke(words.data(), result);
-  Content::poison().write(cursor_.scratch.data(), cursor_.scratch_used);
+  Content::poison().write(cursor_.scratch.get(), cursor_.scratch_used);
 
   if (status == CL_SUCCESS) {
     if (call.references != 0) {
       const std::scoped_lock lock(bookkeeping_);
       variables_[args.front().index].references += call.references;
     }
-    if (call.function == &CLSTRESS_API(clSetUserEventStatus))
-      variables_[args.front().index].unset = false;
+    if (cursor_.step->sets_user_event()) variables_[args.front().index].unset = false;
     if (call.result != 0) {
       variables_[call.result].value = result;
       variables_[call.result].unset = variables_[call.result].kind == &object::event;

@@ -54,7 +54,8 @@ class Executor {
     std::string log;
     u32 look = 0;
     bool saw_termination = false;
-    std::vector<u8> scratch = std::vector<u8>((2 * max_wait_list + 1024) * sizeof(u64));
+    std::unique_ptr<u8[]> scratch =
+        std::make_unique_for_overwrite<u8[]>((2 * max_wait_list + 1024) * sizeof(u64));
     std::size_t scratch_used = 0;
   };
 

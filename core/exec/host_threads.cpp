@@ -5,14 +5,6 @@
 #include "core/exec/executor.hpp"
 
 namespace clstress {
-namespace {
-
-bool sets_user_event(const Step& step) {
-  const auto* call = std::get_if<step::Call>(&step.action);
-  return call != nullptr && call->function == &CLSTRESS_API(clSetUserEventStatus);
-}
-
-}  // namespace
 
 void Executor::run_thread(std::span<const u32> steps) {
   try {
@@ -21,7 +13,7 @@ void Executor::run_thread(std::span<const u32> steps) {
     // Other threads may be waiting for these.
     for (const u32 index : steps.subspan(1)) {
       const Step& step = plan_->steps[index];
-      if (!sets_user_event(step)) continue;
+      if (!step.sets_user_event()) continue;
       const Slot event = plan_->args_of(std::get<step::Call>(step.action)).front().index;
       clSetUserEventStatus(value<cl_event>(event), CL_COMPLETE);
       variables_[event].unset = false;
@@ -34,7 +26,7 @@ void Executor::perform(const step::Join& join) {
   struct Thread {
     std::vector<u32> steps;
     std::exception_ptr error;
-    std::optional<Cursor> stopped_at;
+    Cursor stopped_at;
   };
   std::map<u8, Thread> threads;
   const std::span steps = plan_->steps_of(join);
@@ -71,9 +63,9 @@ void Executor::perform(const step::Join& join) {
   pulse_.enter(Pulse::running);
 
   for (auto& [number, thread] : threads) {
-    if (!thread.stopped_at) continue;
-    excuse_late_shortage(thread.stopped_at->saw_termination);
-    cursor_ = std::move(*thread.stopped_at);
+    if (!thread.error) continue;
+    excuse_late_shortage(thread.stopped_at.saw_termination);
+    cursor_ = std::move(thread.stopped_at);
     pulse_.step.store(static_cast<u32>(cursor_.step - plan_->steps.data()));
     std::rethrow_exception(thread.error);
   }

@@ -17,12 +17,12 @@ bool only_waits(const Op& op) { return !op.has(field::queue) && !op.events.empty
 }  // namespace
 
 bool may_follow_failure(const Op& op) {
-  bool uses_mapping = false;
+  bool leaves_state = false;
   op.each([&](const Field& field, u64 id) {
-    uses_mapping |= field.object == &object::mapping && id != 0;
+    leaves_state |=
+        id != 0 && (field.object == &object::mapping || field.type == FieldType::definition);
   });
-  return (op.has(field::queue) || only_waits(op)) && !op.is_invalid() && !uses_mapping &&
-         op[field::event] == 0 && op.defines(object::command_buffer) == 0;
+  return (op.has(field::queue) || only_waits(op)) && !op.is_invalid() && !leaves_state;
 }
 
 void expect_only_survival(Model& m, const Op& op, std::size_t first) {

@@ -17,6 +17,7 @@ Command::Command(Model& model, const Op& op, cl_command_type type)
       "`after`");
   Facts& facts = model.facts;
   facts.queue_properties = static_cast<u8>(queue_.properties);
+  facts.on_second_device = queue_.device != 0;
   past_.follow(queue_.last_barrier);
   if (queue_.in_order()) past_.follow_in_order(queue_.everything);
   if (!model.host.includes(past_)) facts.dependency = Dependency::in_order;
@@ -117,9 +118,7 @@ void Command::require_ordered(const Use& use) {
                    "it uses a buffer that is mapped, or whose parent or sub-buffer is");
   }
   for (const Access& earlier : storage.accesses) {
-    const bool overlaps = earlier.begin < use.access.end && use.access.begin < earlier.end;
-    if (!overlaps || !(earlier.writes || use.access.writes) || past_.includes(earlier.stamp))
-      continue;
+    if (!earlier.conflicts_with(use.access) || past_.includes(earlier.stamp)) continue;
     const bool apart = earlier.queue == queue_.id && earlier.shared != 0 &&
                        earlier.shared == use.access.shared &&
                        (earlier.last <= use.access.first || use.access.last <= earlier.first);

@@ -212,6 +212,8 @@ class Model : public HostState {
     bool released_first = false;
     Slot second_device = 0;
     bool of_sub_devices = false;
+
+    [[nodiscard]] bool has_one_device() const { return second_device == 0; }
   } context;
   bool counts_on_blocking_writes = true;
   u32 commands = 0;

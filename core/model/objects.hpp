@@ -89,6 +89,10 @@ struct Access {
   Id shared = 0;
   u64 first = 0;
   u64 last = 0;
+
+  [[nodiscard]] bool conflicts_with(const Access& other) const {
+    return (writes || other.writes) && begin < other.end && other.begin < end;
+  }
 };
 
 struct Storage {

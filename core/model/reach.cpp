@@ -40,6 +40,22 @@ std::size_t alignment_class(u64 offset) {
   return offset % (4 * KiB) == 0 ? 3 : offset % 128 == 0 ? 2 : offset % 2 == 0 ? 1 : 0;
 }
 
+void OperationCount::note_carried_out(const Facts& facts) {
+  ++carried_out;
+  recorded += (facts.relations & Relation::recorded) != 0 ? 1 : 0;
+  threaded += (facts.relations & Relation::threaded) != 0 ? 1 : 0;
+  on_second_device += facts.on_second_device ? 1 : 0;
+}
+
+OperationCount& OperationCount::operator+=(const OperationCount& more) {
+  carried_out += more.carried_out;
+  undecided += more.undecided;
+  recorded += more.recorded;
+  threaded += more.threaded;
+  on_second_device += more.on_second_device;
+  return *this;
+}
+
 void count(const Case& c, const Plan& plan, std::span<u32, cell_count> cells) {
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Facts& facts = plan.facts[i];

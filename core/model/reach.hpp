@@ -26,6 +26,18 @@ std::size_t alloc_of(u32 mem_flags);
 std::size_t size_class(u64 size);
 std::size_t alignment_class(u64 offset);
 
+// How often the driver carried out one kind of operation, and in what setting.
+struct OperationCount {
+  u64 carried_out = 0;
+  u64 undecided = 0;  // tried, in a case that had no verdict
+  u64 recorded = 0;
+  u64 threaded = 0;
+  u64 on_second_device = 0;
+
+  void note_carried_out(const Facts& facts);
+  OperationCount& operator+=(const OperationCount& more);
+};
+
 void count(const Case& c, const Plan& plan, std::span<u32, cell_count> cells);
 
 }  // namespace clstress::reach

@@ -26,9 +26,6 @@ struct Recording : Handle {
 
   // Makes the call that records the command, and keeps its effects for later. Throws Illegal.
   virtual void record(Model& m, const Op& op, const Declared& command) = 0;
-
-  Id queue = 0;
-  bool finalized = false;
 };
 
 }  // namespace clstress

@@ -17,7 +17,7 @@ bool may_wait(const Plan& plan, const Step& step) {
     return false;
   const auto* call = std::get_if<step::Call>(&step.action);
   if (call == nullptr || std::ranges::any_of(plan.args_of(*call), &Arg::blocks)) return true;
-  return !call->function->enqueues && call->function != &CLSTRESS_API(clSetUserEventStatus);
+  return !call->function->enqueues && !step.sets_user_event();
 }
 
 // Each thread has numbered its own commands, so none of them counts as flushed or finished.

@@ -40,7 +40,8 @@ namespace c {
 using std::atomic_int;
 
 inline cl_device_id device = nullptr;
-inline cl_context context = nullptr;  // some context of that device, once there is one
+inline cl_device_id second_device = nullptr;  // if the user has named one
+inline cl_context context = nullptr;          // some context of that device, once there is one
 inline int opencl_version = 0;
 inline atomic_int context_ran_short;  // an error callback has said so during this run
 inline int own_output = 1;            // the standard output, even while a check captures that

@@ -113,4 +113,9 @@ std::string spell(const Plan& plan, std::span<const std::string> slot_names, con
   return {};
 }
 
+bool Step::sets_user_event() const {
+  const auto* call = std::get_if<step::Call>(&action);
+  return call != nullptr && call->function == &CLSTRESS_API(clSetUserEventStatus);
+}
+
 }  // namespace clstress

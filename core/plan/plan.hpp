@@ -215,6 +215,8 @@ struct Step {
   bool advisory = false;  // a wrong result or a hang here breaks no rule of the specification
   bool builds = false;    // it may run a compiler, and so take much longer
   u8 thread = 0;
+
+  [[nodiscard]] bool sets_user_event() const;
 };
 
 // How an operation stands to others, which its own fields do not show.
@@ -239,6 +241,7 @@ struct Facts {
   Dependency dependency = Dependency::none;
   bool command = false;  // a valid enqueue
   u8 queue_properties = 0;
+  bool on_second_device = false;
   u32 mem_flags = 0;  // of the first buffer it uses
   u32 other_flags = 0;
   u64 offset = 0;  // in that buffer's allocation

@@ -8,7 +8,7 @@ namespace {
 // One thing to change in every operation that matches one part of a trigger.
 struct Change {
   // From the mildest to the most drastic.
-  enum Kind : u8 { value, direct, parent, setup, size, stand_in, removal };
+  enum Kind : u8 { value, unrecorded, unthreaded, parent, setup, size, stand_in, removal };
   Kind kind;
   const Trigger::Part* part;
   const Trigger::Condition* condition = nullptr;
@@ -30,7 +30,8 @@ std::vector<Change> changes_for(const Trigger& trigger) {
                                                    : Change::value,
                          &part, &condition});
     }
-    if ((part.relations & (recorded | threaded)) != 0) changes.push_back({Change::direct, &part});
+    if ((part.relations & recorded) != 0) changes.push_back({Change::unrecorded, &part});
+    if ((part.relations & threaded) != 0) changes.push_back({Change::unthreaded, &part});
     if ((part.relations & on_sub_buffer) != 0) changes.push_back({Change::parent, &part});
     // The main queue or the parent can stand in. Any other object takes its users with it.
     if (kind.creates_view() || (creates && kind.fields[0]->object == &object::queue))
@@ -84,9 +85,9 @@ std::optional<PlannedCase> apply(const Change& change, const PlannedCase& planne
       if (const Field* parent = c.ops[i].kind->parent.object)
         substitute(c, created_by(c.ops[i]), c.ops[i].id(*parent));
       erase_ops(c, i, 1, true);
-    } else if (change.kind == Change::direct) {
-      c.ops[i].set_if_present(&field::into, 0).set_if_present(&field::after, 0);
-      if (c.ops[i][field::thread] == 0) continue;
+    } else if (change.kind == Change::unrecorded) {
+      c.ops[i].set(field::into, 0).set(field::after, 0);
+    } else if (change.kind == Change::unthreaded) {
       // The order of the lines is one of those that the threads may take.
       for (Op& op : c.ops) op.set_if_present(&field::thread, 0);
     } else if (change.kind == Change::parent) {

@@ -45,6 +45,7 @@ struct Family {
 inline constexpr std::size_t max_op_kinds = 128;
 
 std::span<const Family* const> families();
+std::string_view name_of(const Family& family);
 // Those of all families. Operations are in order of rank, and the first mistake is `none`.
 std::span<const OpKind* const> op_kinds();
 std::span<const ObjectKind* const> object_kinds();

@@ -38,14 +38,14 @@ void prepare_process() {
 
 // A shortage may show later than the call that met it, so only a case that passes vouches for all
 // its operations.
-void count_operations(const Case& c, const Verdict& verdict, Tally& counts) {
+void count_operations(const Case& c, const Plan& plan, const Verdict& verdict, Tally& counts) {
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     if (c.ops[i].is_invalid()) continue;
-    const std::size_t kind = op_index(*c.ops[i].kind);
+    reach::OperationCount& count = counts.operation_kinds.at(op_index(*c.ops[i].kind));
     if (verdict.status == Verdict::inconclusive) {
-      counts.undecided.at(kind) += i <= verdict.failure.op ? 1 : 0;
+      count.undecided += i <= verdict.failure.op ? 1 : 0;
     } else if (verdict.status == Verdict::passed || i == verdict.failure.op) {
-      ++counts.carried_out.at(kind);
+      count.note_carried_out(plan.facts[i]);
     }
   }
 }
@@ -60,8 +60,7 @@ Link::Link() : page_(map_shared<Page>(page_fd)) {
   try {
     const std::vector<Device> devices = list_devices();
     for (const Device& device : devices) hello["devices"].push_back(device.info);
-    executor_.emplace(select_device(devices, std::getenv(device_variable)), page_->pulse,
-                      BinaryStore(binaries_fd));
+    executor_.emplace(select_device(devices), page_->pulse, BinaryStore(binaries_fd));
     hello["device"] = device();
     hello["libraries"] = driver_libraries();
   } catch (const InputError& error) {
@@ -141,7 +140,7 @@ Verdict Link::run(const Case& c, const Plan& plan, std::size_t property,
   }
   counts.bytes_checked += executor_->take_bytes_checked();
   if (verdict.status == Verdict::passed) ++counts.passed;
-  count_operations(c, verdict, counts);
+  count_operations(c, plan, verdict, counts);
   if (verdict.status == Verdict::passed && plan.exits) {
     page_->pulse.enter(Pulse::exiting);
     exit_in_order();

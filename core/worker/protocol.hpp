@@ -22,8 +22,6 @@ inline constexpr int page_fd = 4;
 inline constexpr int binaries_fd = 5;
 // The argument that makes clstress or a fuzz target a worker.
 inline constexpr std::string_view worker_flag = "--worker";
-// Selects the device of a worker, or of a fuzz target that runs on its own.
-inline constexpr const char* device_variable = "CLSTRESS_DEVICE";
 
 // The supervisor hears from a searching worker this often, unless one case takes longer.
 inline constexpr double turn_seconds = 0.1;
@@ -38,10 +36,7 @@ struct Tally {
   u64 operations;
   u64 bytes_checked;
   u64 steered;
-  // By kind of operation: how often the driver carried one out, and how often it was tried in a
-  // case that ended with no verdict.
-  std::array<u32, max_op_kinds> carried_out;
-  std::array<u32, max_op_kinds> undecided;
+  std::array<reach::OperationCount, max_op_kinds> operation_kinds;
   std::array<u32, reach::cell_count> reached;
 };
 

@@ -11,6 +11,7 @@
 #include <fstream>
 
 #include "core/case/text.hpp"
+#include "core/exec/device.hpp"
 #include "core/worker/diagnosis.hpp"
 #include "core/worker/site.hpp"
 
@@ -77,7 +78,11 @@ Worker::Worker(Launch launch) : launch_(std::move(launch)), log_(memory_file(0))
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  std::vector<std::string> environment{std::format("{}={}", device_variable, launch_.device)};
+  std::vector<std::string> environment;
+  for (std::size_t i = 0; i < device_variables.size(); ++i) {
+    environment.push_back(std::format("{}={}", device_variables[i],
+                                      i < launch_.devices.size() ? launch_.devices[i] : ""));
+  }
   for (char** variable = environ; *variable != nullptr; ++variable) {
     environment.emplace_back(*variable);
   }

@@ -17,7 +17,7 @@ struct DeviceUnavailable : std::runtime_error {
 
 struct Launch {
   std::vector<std::string> command;
-  std::string device;
+  std::vector<std::string> devices;
   const std::atomic<bool>* cancel;
   double start_up_seconds;  // after which a driver that has not opened the device is hung
 };

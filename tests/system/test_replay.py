@@ -84,6 +84,18 @@ class Replay(SystemTest):
         self.clstress("replay", "cases", "--known", known, env=BROKEN)
         self.assertIn("FIXED  a-crash", self.clstress("replay", "cases", "--known", known).stdout)
 
+    def test_a_listed_case_that_passes_now_and_then_is_still_known(self) -> None:
+        # A run passes about half of the time, so 32 of them do once in a hundred million.
+        rare = MINIMA["write-flaky-short"]
+        write = rare.splitlines()[-1]
+        for number in range(12):
+            more = f"read buffer=b0 size=64 blocking=yes\n{write}\n"
+            self.write(f"rare/{number}.clcase", rare + more)
+        self.write("known.txt", "".join(f"{number},Fail\n" for number in range(12)))
+        env = faults("write-flaky-short")
+        self.clstress("replay", "rare", "--known", "known.txt", "--out", "out", env=env)
+        self.assertEqual(set(self.outcomes().values()), {"known"})
+
     def test_from_a_finding_to_a_corpus(self) -> None:
         run = ["run", "--only", "fill", "--cases", 200, "--seed", 1, "--out", "out"]
         self.clstress(*run, "--known", "known.txt", "--update-known", status=1, env=BROKEN)

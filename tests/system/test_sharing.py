@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import INTEL, OCLGRIND, POCL_KNOWN, SystemTest, faults
+from support import BUILD, INTEL, OCLGRIND, POCL_KNOWN, SystemTest, faults
 
 SVM = """clcase 1
 svm id=coarse size=4096
@@ -86,6 +86,33 @@ class Sharing(SystemTest):
         self.passes_in_both(THREADS)
         self.passes_in_both(TWO_DEVICES.format("by-counts devices-released-first=yes"))
         self.passes_in_both(TWO_DEVICES.format("platform"), TWIN_DEVICES)
+
+    def test_a_second_gpu_is_used_only_if_it_is_named(self) -> None:
+        gpus = TWIN_DEVICES | {
+            "OPENCL_LAYERS": str(BUILD / "libclstress_quirks.so"),
+            "CLSTRESS_TYPE": "4",
+        }
+        case = self.write("a.clcase", TWO_DEVICES.format("platform"))
+        unnamed = self.clstress("replay", case, status=3, env=gpus)
+        self.assertIn("no second --device", unnamed.stdout)
+        self.clstress("replay", "--device", 1, "--device", 0, case, "--out", "out", env=gpus)
+        self.assertEqual(self.summary()["operation_kinds"]["kernel-copy"]["on_second_device"], 1)
+        program = self.compile(self.write("repro.c", self.clstress("export", case).stdout))
+        self.execute(program, status=77, env=gpus)
+        self.assertIn("PASS", self.execute(program, 1, 0, env=gpus).stdout)
+
+    def test_a_second_device_must_be_another_like_the_first(self) -> None:
+        for second, devices in ((0, "pthread pthread"), (1, "pthread basic")):
+            run = ["run", "--cases", 1, "--device", 0, "--device", second]
+            refused = self.clstress(*run, status=2, env={"POCL_DEVICES": devices})
+            self.assertIn("another of the same platform and name", refused.stderr)
+
+    def test_the_report_counts_each_family(self) -> None:
+        self.clstress("replay", self.write("a.clcase", THREADS), "--out", "out")
+        self.assertEqual(self.summary()["operation_kinds"]["map"]["threaded"], 1)
+        page = (self.dir / "out/report.html").read_text()
+        self.assertIn("<th>thread</th><td>1</td>", page)
+        self.assertIn("<th>svm</th><td>0</td>", page)
 
     @unittest.skipUnless(INTEL["OCL_ICD_VENDORS"], "Intel's runtime is not installed")
     def test_another_version_of_command_buffers_has_other_signatures(self) -> None:

@@ -36,6 +36,8 @@ struct CommandBuffer : Recording {
     return !last_run || m.host.includes(last_run->stamp);
   }
 
+  Id queue = 0;
+  bool finalized = false;
   bool simultaneous = false;
   bool is_mutable = false;
   bool has_sync_points = false;

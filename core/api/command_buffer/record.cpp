@@ -33,8 +33,7 @@ constexpr ObjectKind launch_handle{
 bool races(std::span<const Use> some, std::span<const Use> others) {
   return std::ranges::any_of(some, [&](const Use& one) {
     return std::ranges::any_of(others, [&](const Use& other) {
-      return one.storage == other.storage && (one.access.writes || other.access.writes) &&
-             one.access.begin < other.access.end && other.access.begin < one.access.end;
+      return one.storage == other.storage && one.access.conflicts_with(other.access);
     });
   });
 }

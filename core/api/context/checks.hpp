@@ -14,11 +14,12 @@ static inline int is_sole_device(void) {
 }
 /*== find_twin ==*/
 
-/* Another CPU of the same platform and name, or NULL. No other kind of device is ever taken. */
+/* Another device of the same platform and name, or NULL. Only a CPU is taken unasked. */
 static inline cl_device_id find_twin(void) {
   cl_device_id all[64];
   cl_uint count = 0;
   char own[1024] = "", name[1024] = "";
+  if (second_device) return second_device;
   clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof own, own, NULL);
   clGetDeviceIDs((cl_platform_id)limit(CL_DEVICE_PLATFORM, 0), CL_DEVICE_TYPE_CPU, 64, all, &count);
   for (cl_uint i = 0; on_cpu() && i < count && i < 64; ++i) {

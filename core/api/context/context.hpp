@@ -49,7 +49,7 @@ extern const Capability two_devices;  // in any of those ways
 namespace need {
 inline constexpr Requirement company{
     &capability::two_devices, Requirement::at_least,
-    "it has no sub-devices, and its platform no second CPU device like it"};
+    "it has no sub-devices, no second CPU is like it, and no second --device is given"};
 }  // namespace need
 
 // Releases all that the worker keeps in the context in use.

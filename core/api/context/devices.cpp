@@ -15,8 +15,9 @@ constexpr Requirement halves{&capability::partitions_equally, Requirement::at_le
                              no_such_partition};
 constexpr Requirement counted_parts{&capability::partitions_by_counts, Requirement::at_least,
                                     no_such_partition};
-constexpr Requirement twins{&capability::twin_device, Requirement::at_least,
-                            "its platform has no second CPU device like it"};
+constexpr Requirement twins{
+    &capability::twin_device, Requirement::at_least,
+    "its platform has no second CPU like it, and no second --device is given"};
 
 }  // namespace
 

@@ -56,7 +56,7 @@ void lower_program(Model& m, const Op& op) {
   need_for(m, source);
   Model::require(!stock || !source.variable,
                  "a stock program would keep its variable from case to case");
-  Model::require(!stock || (m.threads.current() == 0 && m.context.second_device == 0),
+  Model::require(!stock || (m.threads.current() == 0 && m.context.has_one_device()),
                  "only the main thread takes a stock program, and only in a context of one device");
   m.inject(mistake::null_pointer);
   if (const Mistake& made = m.mistake(); !m.flawless()) {
@@ -152,7 +152,7 @@ std::string options_of(Model& m, const Op& op, const ProgramSource& source) {
 ProgramObject& program_to_build(Model& m, const Op& op) {
   ProgramObject& program = m.get<ProgramObject>(op.id(field::program));
   Model::require(program.thread == m.threads.current(), "a thread may build only its own program");
-  Model::require(m.context.second_device == 0 || program.stage == ProgramObject::unbuilt,
+  Model::require(m.context.has_one_device() || program.stage == ProgramObject::unbuilt,
                  "in a context of two devices a program is built once");
   bool has_kernels = false;
   m.each<KernelObject>([&](const KernelObject& kernel) {

@@ -182,7 +182,7 @@ ProgramSource source_of(const Op& program);
 void need_for(Model& m, const ProgramSource& source);
 
 inline void require_one_device(const Model& m) {
-  Model::require(m.context.second_device == 0, "it needs a context of one device");
+  Model::require(m.context.has_one_device(), "it needs a context of one device");
 }
 
 // Those that have been built in the context in use.

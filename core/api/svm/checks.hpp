@@ -18,7 +18,9 @@ static inline int offers_svm(cl_ulong kind) {
 static inline unsigned char* svm_alloc(cl_context in, cl_svm_mem_flags flags, size_t size,
                                        cl_uint alignment, cl_int* result) {
   unsigned char* memory = (unsigned char*)clSVMAlloc(in, flags, size, alignment);
-  const cl_uint promised = alignment ? alignment : has_int64() ? 128 : 64;
+  const cl_uint promised = alignment                                     ? alignment
+                           : (uintptr_t)memory % 128 == 0 || has_int64() ? 128
+                                                                         : 64;
   if ((uintptr_t)memory % promised != 0) {
     wrong("wrong-data:svm-alignment", "what clSVMAlloc gives", text("a multiple of %u", promised),
           text("%p", (void*)memory),

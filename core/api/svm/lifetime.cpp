@@ -35,12 +35,11 @@ void lower_svm(Model& m, const Op& op) {
     // The limit itself is too much for clSVMAlloc.
     m.need(need::allocation, size + 1);
   }
-  const bool valid = &m.mistake() == &mistake::none;
 
   const Id id = op.id(field::new_svm);
   const Slot slot = m.slot(object::svm, id);
   const Arg named_flags(flags, symbols::mem_flags);
-  if (!valid) {
+  if (&m.mistake() != &mistake::none) {
     m.check(CLSTRESS_CHECK(expect_svm_refused),
             {Arg::context, named_flags, size, alignment, {Arg::slot_out, slot}});
     return;

@@ -101,25 +101,23 @@ void lower_svm_migrate(Model& m, const Op& op) {
                  "it starts inside the allocation, and has a size of 1 unless the sizes are given");
   m.flaw(mistake::range, size > svm.size - offset);
   m.need(need::version, 21);
-  std::vector<Region> regions{form == MigratedSizes::given ? Region::line(svm, offset, size)
-                                                           : Region::whole(svm)};
+  std::vector<const Svm*> list{&svm};
   std::vector<u64> pointers{svm.slot, offset};
   std::vector<u64> sizes{form == MigratedSizes::given ? size : 0};
   if (op[field::also_svm] != 0) {
     const Svm& other = m.get<Svm>(op.id(field::also_svm));
     Model::require(&other != &svm, "it lists one allocation twice");
-    regions.push_back(Region::whole(other));
+    list.push_back(&other);
     pointers.append_range(std::array<u64, 2>{other.slot, 0});
     sizes.push_back(form == MigratedSizes::given ? other.size : 0);
   }
   const u64 flags = m.flags(migrate_choices[op[field::to]]);
-  for (const Region& region : regions) {
-    Model::require(static_cast<const Svm*>(region.memory)->grain != Grain::system,
-                   "only what clSVMAlloc has given can be migrated");
-    command.moves(*region.memory);
+  for (const Svm* one : list) {
+    Model::require(one->grain != Grain::system, "only what clSVMAlloc has given can be migrated");
+    command.moves(*one);
     // A driver may migrate whole pages, or the whole allocation.
     if ((flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0)
-      command.also(Effect::discard(Region::whole(*region.memory)));
+      command.also(Effect::discard(Region::whole(*one)));
   }
   command.enqueue(CLSTRESS_API(clEnqueueSVMMigrateMem),
                   {m.inject(mistake::zero_extent) ? 0 : sizes.size(),
@@ -190,9 +188,9 @@ Region range_in(const Svm& svm, u64 offset, u64 size) {
 }
 
 void require_host_access(Model& m, const Region& region, bool writing) {
+  const Access access{region.rect.begin(), region.rect.end(), writing};
   for (const Access& earlier : m.storage(*region.memory).accesses) {
-    const bool overlaps = earlier.begin < region.rect.end() && region.rect.begin() < earlier.end;
-    Model::require(!overlaps || !(writing || earlier.writes) || m.host.includes(earlier.stamp),
+    Model::require(!earlier.conflicts_with(access) || m.host.includes(earlier.stamp),
                    "the host has not waited for a command on those bytes");
   }
 }
