@@ -30,6 +30,7 @@ bool propose_buffer(Composer& composer, Op& op) {
   draw_access(composer, op, 2 * composer.swarm.odds.flags);
   // Half of the host arrays suit every type, so that kernels can use them.
   if (alloc == Alloc::use && draw.one_in(2)) op.set(field::skew, draw.skew(128));
+  op.set(field::with_properties, composer.device[capability::version] >= 30 && draw.one_in(16));
   if (!has_contents(alloc)) op.set(field::skew, 0).set(field::style, 0).set(field::seed, 0);
   return true;
 }

@@ -76,6 +76,11 @@ void ask_about_contexts(Composer& composer) {
   });
 }
 
+bool propose_query_device(Composer& composer, Op& op) {
+  op.set(field::device_question, composer.draw.below(field::device_question.choices.size()));
+  return true;
+}
+
 void add_short_sequence(Composer& composer, u64 longest) {
   composer.swarm.keep_sizes_within(18 * KiB);
   composer.set_scene();
@@ -115,6 +120,7 @@ void build_contexts(Builder& builder) {
   for (u64 n = builder.draw.between(1, 2); n > 0; --n) {
     if (has_time) composer.step(op::context);
     composer.step(op::queue);
+    for (int queries = 0; queries < 3; ++queries) composer.step(op::query_device);
     add_short_sequence(composer, 5);
   }
 }
@@ -185,7 +191,12 @@ constinit const Generators generators::context{
                                    {&mistake::property_twice, with_a_property_list},
                                    {&mistake::device_type, by_type},
                                    {&mistake::user_data, of_one_device},
-                                   {&mistake::unbuilt_device, as_a_launch_on_an_unbuilt_device}}}},
+                                   {&mistake::unbuilt_device, as_a_launch_on_an_unbuilt_device}}},
+                   {.kind = &op::query_device,
+                    .weight = 0,
+                    .percent_on = 0,
+                    .propose = propose_query_device,
+                    .injections = {{&mistake::short_result}}}},
     .properties = {{"context", 1, {}, build_contexts},
                    {"devices", 1, {{&need::company}}, build_devices},
                    {"leaks", 1, {}, build_leaks}},

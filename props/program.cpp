@@ -285,7 +285,7 @@ class BuildRoute {
                                             : Standard::c_1_2;
     if (variable_ || draw_.one_in(3))
       call.set(field::standard, variable_ || draw_.one_in(2) ? newest : Standard::c_1_2);
-    return call.set(field::build_option, draw_.weighted({4, 2, 1, 1}));
+    return call.set(field::build_option, draw_.weighted({4, 2, 1, 1, 1, 1}));
   }
 
   void add(Op call) {
@@ -309,7 +309,6 @@ class BuildRoute {
 
 // Most of its cases build nothing, or they would take most of a run.
 void build_builds(Builder& builder) {
-  constexpr u64 cases_per_build = 100;
   // Every run starts with the same routes, so that a short run finds its programs in the driver's
   // cache, and makes no build that a longer one would leave out.
   constexpr u64 cases_with_fixed_routes = 100'000;
@@ -317,7 +316,8 @@ void build_builds(Builder& builder) {
   Draw fixed{rc::Random(index)};
   Draw& draw = index < cases_with_fixed_routes ? fixed : builder.draw;
   const DeviceInfo& device = builder.setup.device;
-  const bool builds = draw.one_in(cases_per_build);
+  // More often at first, so that a short run links and reloads programs too.
+  const bool builds = draw.one_in(std::clamp<u64>(index / 32, 4, 100));
   Op program = numbered_program(draw.below(first_programs), device);
   program.set(field::kernels, 2)
       .set(field::variable, device.has(capability::program_variables) && draw.one_in(2));

@@ -1,5 +1,6 @@
 #include "triage/incident.hpp"
 
+#include "core/api/context/context.hpp"
 #include "core/api/object/object.hpp"
 #include "core/reduce/trigger.hpp"
 
@@ -19,11 +20,14 @@ bool Incident::has_woken() const {
 }
 
 std::optional<PlannedCase> Incident::with_history(std::size_t count) const {
+  // A leak is the case's own. In a joined case, each weighing would repeat all the others too.
+  if (original.plan.runs_again != nullptr) return std::nullopt;
   Case joined;
   for (const Case& earlier : history ? history(count) : std::vector<Case>()) {
     append(joined, earlier);
     joined.ops.emplace_back(op::checkpoint);
   }
+  std::erase_if(joined.ops, [](const Op& op) { return op.is(op::watch_memory); });
   if (joined.ops.empty()) return std::nullopt;
   append(joined, original.c);
   std::optional<Plan> plan = joined.ops.size() <= max_operations ? try_lower(joined) : std::nullopt;

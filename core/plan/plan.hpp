@@ -226,10 +226,11 @@ enum Relation : u8 {
   siblings = 4,
   across_queues = 8,
   recorded = 16,
-  threaded = 32
+  threaded = 32,
+  replays_nothing = 64
 };
 inline constexpr auto relation_names =
-    words("sub", "same-buffer", "siblings", "across-queues", "recorded", "threaded");
+    words("sub", "same-buffer", "siblings", "across-queues", "recorded", "threaded", "empty");
 
 enum class Dependency : u8 { none, in_order, event, other_queue, user_event };
 inline constexpr auto dependency_names =

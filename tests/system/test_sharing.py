@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import BUILD, INTEL, OCLGRIND, POCL_KNOWN, SystemTest, faults
+from support import BUILD, INTEL, OCLGRIND, POCL_KNOWN, ROOT, SystemTest, faults
 
 SVM = """clcase 1
 svm id=coarse size=4096
@@ -106,6 +106,17 @@ class Sharing(SystemTest):
             run = ["run", "--cases", 1, "--device", 0, "--device", second]
             refused = self.clstress(*run, status=2, env={"POCL_DEVICES": devices})
             self.assertIn("another of the same platform and name", refused.stderr)
+
+    def test_queries_of_the_device_pass_in_both(self) -> None:
+        asked = ("device-type", "device-available", "platform-name", "device-opencl-c-features")
+        lines = "".join(f"query-device what={what}\n" for what in asked)
+        self.passes_in_both(f"clcase 1\n{lines}query-device invalid=short-result\n")
+        self.run_reproducer(ROOT / "corpus/pocl-3.1/enqueue-capabilities-size.clcase", status=1)
+
+    def test_floats_are_printed_and_buffers_take_properties(self) -> None:
+        self.passes_in_both(
+            "clcase 1\nprint of=floats global-x=1 lines=9\nbuffer id=b size=8 with-properties=yes\n"
+        )
 
     def test_the_report_counts_each_family(self) -> None:
         self.clstress("replay", self.write("a.clcase", THREADS), "--out", "out")

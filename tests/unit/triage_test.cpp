@@ -157,6 +157,19 @@ TEST_F(Triage, AFailureThatNeedsEarlierCasesIsReproducedAfterThem) {
   EXPECT_EQ(name_of(triage(incident)), "wrong-data:contents:write");
 }
 
+TEST_F(Triage, EarlierCasesAreNeverWeighedForLeaks) {
+  Incident incident = seen(wide_fill, wrong_data(), 1);
+  incident.history = [](std::size_t) {
+    return std::vector{case_from("watch-memory;" + write_and_fill).c};
+  };
+  EXPECT_TRUE(
+      incident.with_history(8)
+          .transform([](const PlannedCase& joined) { return joined.plan.runs_again == nullptr; })
+          .value_or(false));
+  incident.original = case_from("watch-memory;" + wide_fill);
+  EXPECT_FALSE(incident.with_history(8).has_value());
+}
+
 TEST_F(Triage, LackOfTimeIsNoEvidence) {
   faults = {{is_write, wrong_data()}};
   deadline = 0.002;

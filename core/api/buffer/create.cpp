@@ -1,5 +1,6 @@
 // Creating buffers and sub-buffers.
 #include "core/api/buffer/memory.hpp"
+#include "core/api/event/event.hpp"
 
 namespace clstress {
 namespace {
@@ -25,9 +26,14 @@ void lower_buffer(Model& m, const Op& op) {
   const Id id = op.id(field::new_buffer);
   const Slot slot = m.slot(object::buffer, id);
   const Arg host = allocation.host_pointer(size);
+  const Arg flags(allocation.flags(), symbols::mem_flags);
+  const bool listed = op.as<bool>(field::with_properties);
+  Model::require(!listed || !op.is_invalid(), "this form of the call is made only if it is valid");
+  if (listed) m.need(need::version, 30);
   step::Call& call =
-      m.call(CLSTRESS_API(clCreateBuffer),
-             {Arg::context, {allocation.flags(), symbols::mem_flags}, size, host}, slot, made);
+      listed ? m.call(CLSTRESS_API(clCreateBufferWithProperties),
+                      {Arg::context, m.sizes({0}), flags, size, host}, slot, made)
+             : m.call(CLSTRESS_API(clCreateBuffer), {Arg::context, flags, size, host}, slot, made);
   if (&made == &mistake::too_large) {
     // Before 3.0 the error was the driver's choice.
     call.leeway = Leeway::of(Leeway::right, CL_SUCCESS, 30);
@@ -84,9 +90,9 @@ void lower_sub_buffer(Model& m, const Op& op) {
   m.facts.mem_flags = static_cast<u32>(buffer.flags);
 }
 
-constexpr auto buffer_fields =
-    field_list(field::new_buffer, field::size, field::alloc, field::access, field::host,
-               field::skew, field::style, field::seed, field::invalid, field::thread);
+constexpr auto buffer_fields = field_list(
+    field::new_buffer, field::size, field::alloc, field::access, field::host, field::skew,
+    field::style, field::seed, field::with_properties, field::invalid, field::thread);
 constexpr auto sub_buffer_fields =
     field_list(field::new_buffer, field::parent, field::offset, field::size, field::access,
                field::host, field::invalid, field::thread);

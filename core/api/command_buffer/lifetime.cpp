@@ -81,6 +81,7 @@ void lower_enqueue_commands(Model& m, const Op& op) {
   m.facts.mem_flags = buffer.first_facts.mem_flags;
   m.facts.offset = buffer.first_facts.offset;
   m.facts.size = buffer.first_facts.size;
+  if (buffer.entries.empty()) m.facts.relations |= replays_nothing;
   command.replays(buffer.uses, buffer.effects);
   if (command.enqueue(CLSTRESS_CHECK(enqueue_command_buffer),
                       {listed ? 1U : 0U, handle_of(m, buffer)}))

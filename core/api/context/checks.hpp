@@ -89,6 +89,50 @@ static inline void split_device(int by_counts, cl_device_id* first, cl_device_id
   *first = parts[0];
   *second = parts[1];
 }
+/*== ask_device ==*/
+
+/* The queries of a platform are numbered below those of a device. */
+static inline cl_int ask_device(cl_uint query, size_t room, void* value, size_t* size) {
+  if (query >= CL_DEVICE_TYPE) return clGetDeviceInfo(device, query, room, value, size);
+  return clGetPlatformInfo((cl_platform_id)limit(CL_DEVICE_PLATFORM, 0), query, room, value, size);
+}
+/*== expect_device_form ==*/
+
+enum device_form { NUMBER, BOOLEAN, STRING, ARRAY };
+
+/* `unit` is the size of a number, or of one element. */
+static inline void expect_device_form(cl_uint query, int form, size_t unit) {
+  enum { POISON = 0xA5, MARGIN = 16 };
+  static unsigned char value[1 << 18];
+  size_t size = POISON, written = POISON;
+  cl_uint flag = 0;
+  const cl_int result = ask_device(query, 0, NULL, &size);
+  if (shortage_named(result)) check_status("clGetDeviceInfo", result);
+  if (result == CL_SUCCESS && size > sizeof value - MARGIN) skip("an answer is too long to check");
+  const char* fault = result != CL_SUCCESS ? text("status %d", result)
+                      : (form <= BOOLEAN ? size != unit : size % unit != 0)
+                          ? text("%zu bytes", size)
+                          : NULL;
+  if (!fault && size > 0) {
+    memset(value, POISON, size + MARGIN);
+    check_status("clGetDeviceInfo", ask_device(query, size, value, &written));
+    memcpy(&flag, value, sizeof flag);
+    if (written != size) fault = text("%zu bytes and then %zu", size, written);
+    if (form == BOOLEAN && flag > CL_TRUE) fault = text("%u", flag);
+    for (int i = 0; i < MARGIN; ++i) {
+      if (value[size + i] != POISON) fault = "more bytes than it has room for";
+    }
+  }
+  if (!fault && form == STRING && !memchr(value, 0, size)) fault = "no terminator";
+  if (!fault) return;
+  wrong(text("wrong-status:%s", argument(1)), argument(1),
+        form == NUMBER    ? text("a number of %zu bytes", unit)
+        : form == BOOLEAN ? "CL_TRUE or CL_FALSE"
+        : form == STRING  ? "a string with its terminator"
+                          : text("an array, of %zu bytes an element", unit),
+        fault,
+        "clGetPlatformInfo, clGetDeviceInfo, their tables of queries: the type of each answer");
+}
 /*== expect_context_devices ==*/
 
 static inline void expect_context_devices(cl_context asked, const cl_device_id* pair) {

@@ -6,7 +6,7 @@
 namespace clstress {
 
 namespace op {
-extern const OpKind context, exit, watch_memory;
+extern const OpKind context, query_device, exit, watch_memory;
 }
 
 enum class ContextFrom : u8 { device, type };
@@ -29,6 +29,7 @@ inline constexpr Field alone = flag_field("alone");
 inline constexpr Field devices = choice_field("devices", choices::devices);
 inline constexpr Field devices_first = flag_field("devices-released-first");
 inline constexpr Field keeps_context = flag_field("keeps-context");
+extern const Field device_question;
 }  // namespace field
 
 namespace mistake {

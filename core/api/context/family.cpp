@@ -20,7 +20,7 @@ constinit const Capability capability::two_devices =
                     false);
 
 constinit const Family family::context{
-    .operations = {&op::context, &op::exit, &op::watch_memory},
+    .operations = {&op::context, &op::query_device, &op::exit, &op::watch_memory},
     .objects = {&object::context},
     .mistakes = {&mistake::unknown_property, &mistake::property_twice, &mistake::device_type},
     .capabilities = {&capability::sole_device, &capability::twin_device,

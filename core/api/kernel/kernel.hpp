@@ -23,7 +23,8 @@ inline constexpr auto arguments = words("all", "changed", "fresh-kernel");
 inline constexpr auto beyond = words("none", "global-size", "global-offset", "local-size",
                                      "num-groups", "group-id", "local-id", "global-id");
 inline constexpr auto child_start = words("wait-kernel", "no-wait", "wait-work-group");
-inline constexpr auto printed = words("integers", "flags", "lengths", "vectors", "strings");
+inline constexpr auto printed =
+    words("integers", "flags", "lengths", "vectors", "strings", "floats");
 }  // namespace choices
 
 namespace field {

@@ -20,6 +20,7 @@ struct Conversion {
   u32 lanes = 1;
 
   [[nodiscard]] bool is_signed() const { return letter == 'd' || letter == 'i'; }
+  [[nodiscard]] bool is_float() const { return std::string_view("feEgG").contains(letter); }
 };
 
 using Conversions = std::initializer_list<Conversion>;
@@ -34,8 +35,11 @@ constexpr Conversions of_vectors{{"", 'd', 1, 2}, {"", 'x', 2, 3},  {"", 'd', 4,
                                  {"", 'u', 4, 8}, {"", 'x', 1, 16}, {"4", 'd', 8, 2}};
 constexpr Conversions of_strings{{"", 's'},   {"12", 's'}, {"-12", 's'},
                                  {".3", 's'}, {"", 'c'},   {"", '%'}};
-constexpr std::array printed_forms{plain_integers, with_flags, with_lengths, of_vectors,
-                                   of_strings};
+// Their values are eighths of at most six digits, so that none has to be rounded.
+constexpr Conversions of_floats{{"", 'f'},      {"+.3", 'f'}, {"012.4", 'f'}, {"", 'e'},
+                                {"-16.7", 'E'}, {"", 'g'},    {"#.8", 'G'},   {".3", 'f', 4, 4}};
+constexpr std::array printed_forms{plain_integers, with_flags, with_lengths,
+                                   of_vectors,     of_strings, of_floats};
 static_assert(printed_forms.size() == choices::printed.size());
 
 constexpr const char* printed_word = "letters";
@@ -59,8 +63,13 @@ std::string argument_for(const Conversion& conversion) {
   const std::string lanes = conversion.lanes > 1 ? std::to_string(conversion.lanes) : "";
   std::vector<std::string> values;
   values.reserve(conversion.lanes);
-  for (u32 lane = 0; lane < conversion.lanes; ++lane)
-    values.push_back(std::format("(u{})(v + {})", type, lane));
+  for (u32 lane = 0; lane < conversion.lanes; ++lane) {
+    values.push_back(conversion.is_float()
+                         ? std::format("((int)((v + {}) % 8192) - 4096) * 0.125f", lane)
+                         : std::format("(u{})(v + {})", type, lane));
+  }
+  if (conversion.is_float())
+    return std::format(",\n           (float{})({})", lanes, joined(values, ", "));
   return std::format(",\n           as_{}{}{}((u{}{})({}))", conversion.is_signed() ? "" : "u",
                      type, lanes, type, lanes, joined(values, ", "));
 }
@@ -73,6 +82,8 @@ std::string converted(const Conversion& conversion, u64 value) {
   const std::string format =
       std::format("%{}{}{}", conversion.flags, word ? "" : "l", conversion.letter);
   if (word) return c::text(format.c_str(), printed_word);
+  if (conversion.is_float())
+    return c::text(format.c_str(), (static_cast<double>(value % 8192) - 4096) / 8);
   const u32 unused = 64 - 8 * conversion.bytes;
   return c::text(format.c_str(),
                  conversion.is_signed()

@@ -126,7 +126,9 @@ class BuildCall {
 };
 
 std::string options_of(Model& m, const Op& op, const ProgramSource& source) {
-  constexpr auto options = words("", argument_info_option, "-cl-opt-disable", "-w");
+  constexpr auto options =
+      words("", argument_info_option, "-cl-opt-disable", "-w", "-cl-fast-relaxed-math",
+            "-cl-denorms-are-zero -cl-mad-enable -cl-no-signed-zeros");
   const auto standard = op.as<Standard>(field::standard);
   const auto from = op.as<MarkFrom>(field::mark_from);
   Model::require(!source.variable || standard >= Standard::c_2_0,

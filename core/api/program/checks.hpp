@@ -130,18 +130,18 @@ static inline text_answer* blank_text(void) {
 
 /* For a check whose first arguments are an object and a query. */
 static inline void judge_text(const char* function, const text_answer* got, const char* expected) {
+  size_t same = 0;
+  while (expected[same] && expected[same] == got->letters[same]) ++same;
+  if (expected[same] == got->letters[same] && got->size == same + 1) return;
   const char* symptom = text("wrong-status:%s", argument(2));
   const char* subject = text("%s of %s", argument(2), argument(1));
   const char* rule = text("%s, its table of queries", function);
-  size_t same = 0;
-  while (expected[same] && expected[same] == got->letters[same]) ++same;
   if (expected[same] != got->letters[same]) {
     wrong(symptom, text("%s, from letter %zu", subject, same), text("'%.40s'", expected + same),
           text("'%.40s'", got->letters + same), rule);
   }
-  if (got->size != same + 1)
-    wrong(symptom, text("the size of %s", subject), text("%zu", same + 1), text("%zu", got->size),
-          rule);
+  wrong(symptom, text("the size of %s", subject), text("%zu", same + 1), text("%zu", got->size),
+        rule);
 }
 /*== expect_program_answer ==*/
 

@@ -80,7 +80,8 @@ namespace choices {
 inline constexpr auto parameter = names_of(parameter_types);
 inline constexpr auto program_origin = words("stock", "stock-with-info", "source", "pieces");
 inline constexpr auto standard = words("default", "1.2", "2.0", "3.0");
-inline constexpr auto build_option = words("none", "argument-info", "unoptimised", "no-warnings");
+inline constexpr auto build_option =
+    words("none", "argument-info", "unoptimised", "no-warnings", "relaxed-math", "inexact-math");
 inline constexpr auto mark_from = words("macro", "header", "external");
 inline constexpr auto link_with = words("nothing", "object", "library");
 inline constexpr auto program_question =
