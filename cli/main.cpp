@@ -60,11 +60,14 @@ class CommandLine {
   }
 
   void add_device(CLI::App& app) {
-    app.add_option(
-           "--device", options_.devices,
-           "Index or part of a name (default: the first); given twice, a pair of like devices")
-        ->expected(1, 2)
-        ->allow_extra_args(false);
+    value(app, "--device", "TEXT",
+          "Index or part of a name (default: the first); given twice, a pair of like devices",
+          [this](const char* name, const std::string& text) {
+            if (options_.devices.size() == 2)
+              throw CLI::ValidationError(name, "at most two devices can be named");
+            options_.devices.push_back(text);
+          })
+        ->trigger_on_parse();
   }
 
   void add_strict(CLI::App& app) {

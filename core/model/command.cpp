@@ -268,8 +268,8 @@ void Command::claim(Use use) {
     // What the main thread has waited for comes before every later command.
     const bool settled = model_.threads.current() == 0 && model_.host.includes(earlier.stamp);
     const bool covered = access.shared == 0 || settled ||
-                         (earlier.shared == access.shared && earlier.first >= access.first &&
-                          earlier.last <= access.last);
+                         (earlier.shared == access.shared && earlier.queue == access.queue &&
+                          earlier.first >= access.first && earlier.last <= access.last);
     return covered && earlier.begin >= access.begin && earlier.end <= access.end &&
            (access.writes || !earlier.writes) && past_.includes(earlier.stamp);
   });

@@ -60,6 +60,7 @@ enum Measure : u8 {
 
 std::vector<u64> complexity(const Case& c, const Plan& plan) {
   std::vector<u64> key(measures);
+  u64 seeds = 0;
   for (std::size_t i = 0; i < c.ops.size(); ++i) {
     const Op& op = c.ops[i];
     const u8 counted =
@@ -78,7 +79,8 @@ std::vector<u64> complexity(const Case& c, const Plan& plan) {
       // An origin is simplest in x, and a region in rows.
       if (counts && field.is_number() && value != field.simplest)
         key[late_fields] += static_cast<u64>(op.kind->position(field));
-      key.push_back(rank(value));
+      // Seeds are simplest as 0, 1, 2 and so on, and not where two happen to be equal.
+      key.push_back(field.type != FieldType::seed ? rank(value) : value == seeds++ ? 0 : value + 1);
     });
     key.append_range(op.events);
   }

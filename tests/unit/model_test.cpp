@@ -64,6 +64,9 @@ TEST(Model, OneOutOfOrderQueueMayShareABufferByItsBytes) {
   expect_judgements({
       {"write buffer=b size=9 queue=loose; fill buffer=b offset=8 size=8 queue=loose", race},
       {"write buffer=b size=8 queue=loose; fill buffer=b offset=8 size=8", race},
+      {"queue id=third out-of-order=yes; fill buffer=b size=8 queue=third event=e;"
+       "fill buffer=b size=8 queue=loose wait=e; fill buffer=b offset=8 size=8 queue=loose",
+       race},
       {"write buffer=a size=8 queue=loose; fill buffer=low offset=8 size=8 queue=loose", race},
       {"write buffer=b size=8 queue=loose event=e; fill buffer=b offset=8 size=8 queue=loose "
        "wait=e;"

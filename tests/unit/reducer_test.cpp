@@ -87,7 +87,8 @@ TEST(Reducer, GivesASparseBufferContentsOnlyOnceItIsSmall) {
     return std::ranges::count(c.ops, &op::fill, &Op::kind) == 2;
   };
   EXPECT_EQ(format_case(Reducer(original, device, fails, [] { return false; }).reduce().c),
-            "clcase 1\nbuffer id=b0 size=1\nfill buffer=b0 size=1\nfill buffer=b0 size=1\n");
+            "clcase 1\nbuffer id=b0 size=1\nfill buffer=b0 size=1 seed=1\nfill buffer=b0 size=1 "
+            "seed=2\n");
   EXPECT_LE(most_work, 64 * MiB);
 }
 
