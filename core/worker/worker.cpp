@@ -79,6 +79,7 @@ Worker::Worker(Launch launch) : launch_(std::move(launch)), log_(memory_file(0))
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   std::vector<std::string> environment;
+  environment.reserve(device_variables.size());
   for (std::size_t i = 0; i < device_variables.size(); ++i) {
     environment.push_back(std::format("{}={}", device_variables[i],
                                       i < launch_.devices.size() ? launch_.devices[i] : ""));
