@@ -8,6 +8,21 @@
 #include "reports/reproducer.hpp"
 
 namespace clstress {
+namespace {
+
+// A race that a worker loses every time may be won by a C program, whose timing differs.
+constexpr u64 fewest_reproducer_runs = 256;
+
+bool is_quick_to_repeat(const Plan& plan) {
+  constexpr u64 most_steps = 200;
+  return plan.steps.size() <= most_steps && plan.work + plan.work_items <= MiB &&
+         plan.paused == 0 && !plan.disposable && !plan.leaves_worker &&
+         plan.runs_again == nullptr && std::ranges::none_of(plan.steps, [](const Step& step) {
+           return step.builds || std::holds_alternative<step::Enter>(step.action);
+         });
+}
+
+}  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding::Variant, signature, case_text)
 
@@ -57,8 +72,11 @@ void Finding::set_case(const PlannedCase& planned, const DeviceInfo& device) {
   case_text = format_case(planned.c);
   std::vector<Fact> facts = failure_facts(failure);
   facts.insert(facts.begin(), {{"signature", signature}, {"driver", driver_label(device)}});
+  PlannedCase repeated = planned;
+  if (is_quick_to_repeat(planned.plan))
+    repeated.c.repeat = std::max(repeat, fewest_reproducer_runs);
   reproducer_text = reproducer(
-      planned, "Found by clstress " CLSTRESS_VERSION ".\n" + fact_lines(facts), device.platform);
+      repeated, "Found by clstress " CLSTRESS_VERSION ".\n" + fact_lines(facts), device.platform);
 }
 
 bool Finding::is_same_bug(const Finding& other) const {
